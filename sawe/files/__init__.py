@@ -1,0 +1,1 @@
+"""Opening, writing and checking files."""

@@ -1,0 +1,58 @@
+"""Lists the extensions and their flags; everything else is in pyproject.toml."""
+
+import os
+import shutil
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+CHECKED = os.environ.get("SAWE_BOUNDS_CHECKS") == "1"
+GENERATED = Path("build", "checked" if CHECKED else "cython")
+PLATFORM = sysconfig.get_platform()
+
+VECTORISED = ("sawe._core", "sawe._cluster")
+LEVELS = {"avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mavx512vl", "-mavx512dq", "-mfma"]}
+FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-strict-aliasing"]
+
+
+def built_for(level: str, baseline: Extension) -> Extension:
+    """The same generated C as `baseline`, compiled with the flags of one instruction set."""
+    name = baseline.name.rpartition(".")[2]
+    source = GENERATED / level / f"{name}.c"  # a copy, so that each level has its own object file
+    source.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy2(baseline.sources[0], source)
+    return Extension(
+        f"sawe._{level}.{name}",
+        [source.as_posix()],
+        include_dirs=baseline.include_dirs,
+        depends=baseline.depends,
+        extra_compile_args=baseline.extra_compile_args + LEVELS[level],
+    )
+
+
+extensions = cythonize(
+    [
+        Extension(
+            ".".join(source.with_suffix("").parts),
+            [source.as_posix()],
+            include_dirs=["sawe"],
+            depends=["sawe/_vec.h"],
+            extra_compile_args=[] if PLATFORM.startswith("win") else FLAGS,
+        )
+        for source in sorted(Path("sawe").rglob("*.pyx"))
+    ],
+    build_dir=str(GENERATED),
+    compiler_directives={
+        "language_level": 3,
+        "boundscheck": CHECKED,
+        "initializedcheck": CHECKED,
+        "wraparound": False,
+        "cdivision": True,
+    },
+)
+if PLATFORM.endswith("x86_64"):
+    extensions += [built_for(level, each) for each in extensions if each.name in VECTORISED for level in LEVELS]
+
+setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})
