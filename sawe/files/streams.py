@@ -7,7 +7,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import PurePath
 from typing import Any, BinaryIO, TypeGuard
 
@@ -93,6 +93,7 @@ def write_binary(target: StrPath | BinaryIO, append: bool = False) -> Iterator[B
         return
     if _extension(target) in _READ_ONLY_COMPRESSION:
         raise ValueError(f"cannot write {os.fspath(target)}: compress with one of {', '.join(_COMPRESSORS)}")
+    destination: AbstractContextManager[BinaryIO]
     if _is_url(target):
         import smart_open
 

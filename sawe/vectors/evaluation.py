@@ -1,0 +1,237 @@
+"""Scoring vectors on word analogies and on people's ratings of word pairs."""
+
+import logging
+import math
+import os
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+import numpy as np
+
+from sawe.arrays import Counts
+from sawe.files.atomic import StrPath
+from sawe.files.text import open_text
+from sawe.vectors._ranking import keep_best_answers
+from sawe.vectors.cosine import cosine_blocks, unit
+from sawe.vectors.queries import VectorQueries
+
+logger = logging.getLogger(__name__)
+
+Question = tuple[str, ...]
+
+_MULTIPLIES = {"most_similar": False, "3cosadd": False, "most_similar_cosmul": True, "3cosmul": True}
+_BATCH_QUESTIONS = 20_000
+
+
+class Section(TypedDict):
+    """The questions under one heading of an analogy file, by outcome."""
+
+    section: str
+    correct: list[Question]
+    incorrect: list[Question]
+
+
+class VectorEvaluation(VectorQueries):
+    """The benchmark methods of `KeyedVectors`."""
+
+    def evaluate_word_analogies(
+        self,
+        analogies: StrPath,
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+        similarity_function: str = "most_similar",
+        *,
+        encoding: str = "utf8",
+    ) -> tuple[float, list[Section]]:
+        """Answer "a is to b as c is to what?" for each line of a file.
+
+        Parameters
+        ----------
+        analogies : path
+            Lines of four words, under headings such as ``: capital-cities``.
+        restrict_vocab : int or None
+            Know only this many rows from the start.
+        case_insensitive : bool
+            Compare words in upper case; the first row of each spelling stands for it.
+        dummy4unknown : bool
+            Count a question with an unknown word as wrong instead of skipping it.
+        similarity_function : {"most_similar", "most_similar_cosmul"}
+            Also spelled "3CosAdd" and "3CosMul".
+        encoding : str
+
+        Returns
+        -------
+        accuracy : float
+        sections : list of dict
+            Each has "section", "correct" and "incorrect". The last one is the total.
+        """
+        multiply = _MULTIPLIES.get(str(similarity_function).lower())
+        if multiply is None:
+            raise ValueError(
+                f"similarity_function is 'most_similar' or 'most_similar_cosmul', not {similarity_function!r}"
+            )
+        fold = str.upper if case_insensitive else str
+        headed_questions = _read_analogies(analogies, encoding, fold)
+        row_of, row_words = self._rows_by_spelling(restrict_vocab, fold)
+        known = {
+            question: [row_of[word] for word in question]
+            for _, questions in headed_questions
+            for question in questions
+            if all(map(row_of.__contains__, question))
+        }
+        rows = np.array(list(known.values()), np.int64).reshape(-1, 4)
+        is_right = np.zeros(len(rows), bool)
+        for start in range(0, len(rows), _BATCH_QUESTIONS):
+            batch = slice(start, start + _BATCH_QUESTIONS)
+            is_right[batch] = self._answer(rows[batch, :3], row_words, multiply) == rows[batch, 3]
+        outcomes = dict(zip(known, is_right.tolist(), strict=True))
+
+        sections = []
+        total = Section(section="Total accuracy", correct=[], incorrect=[])
+        for heading, questions in headed_questions:
+            asked = [question for question in questions if dummy4unknown or question in outcomes]
+            correct = [question for question in asked if outcomes.get(question)]
+            incorrect = [question for question in asked if not outcomes.get(question)]
+            sections.append(Section(section=heading, correct=correct, incorrect=incorrect))
+            total["correct"] += correct
+            total["incorrect"] += incorrect
+            _log_accuracy(sections[-1])
+        return _log_accuracy(total), [*sections, total]
+
+    def evaluate_word_pairs(
+        self,
+        pairs: StrPath,
+        delimiter: str = "\t",
+        encoding: str = "utf8",
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+    ) -> tuple[Any, Any, float]:
+        """Correlate cosines with the ratings in a file.
+
+        Parameters
+        ----------
+        pairs : path
+            Lines of two words and a number. Lines that start with # and headings above the first pair
+            are skipped.
+        delimiter, encoding : str
+        restrict_vocab, case_insensitive
+            As for `evaluate_word_analogies`.
+        dummy4unknown : bool
+            Give a pair with an unknown word the cosine 0 instead of skipping it.
+
+        Returns
+        -------
+        pearson, spearman : scipy results, each (statistic, p-value)
+        oov_percent : float
+            The share of pairs with an unknown word.
+        """
+        from scipy import stats
+
+        fold = str.upper if case_insensitive else str
+        rated = _read_pairs(pairs, delimiter, encoding, fold)
+        row_of, _ = self._rows_by_spelling(restrict_vocab, fold)
+        ratings, cosines, n_unknown = [], [], 0
+        for first, second, rating in rated:
+            is_known = first in row_of and second in row_of
+            n_unknown += not is_known
+            if is_known or dummy4unknown:
+                ratings.append(rating)
+                keys = [self.index_to_key[row_of[word]] for word in (first, second) if is_known]
+                cosines.append(float(self.similarity(*keys)) if is_known else 0.0)
+        if len(ratings) < 2:
+            raise ValueError(
+                f"{os.fspath(pairs)}: a correlation needs two pairs, and these vectors know both words of "
+                f"{len(rated) - n_unknown} of its {len(rated)}"
+            )
+        pearson, spearman = stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines)
+        oov_percent = 100 * n_unknown / len(rated)
+        logger.info(
+            "%s: Pearson %.4f, Spearman %.4f, %.1f%% of pairs unknown",
+            pairs,
+            pearson[0],
+            spearman[0],
+            oov_percent,
+        )
+        return pearson, spearman, oov_percent
+
+    def _rows_by_spelling(
+        self, restrict_vocab: int | None, fold: Callable[[str], str]
+    ) -> tuple[dict[str, int], Counts]:
+        """The first row of each folded spelling, and that row for every row searched."""
+        row_of: dict[str, int] = {}
+        keys = self.index_to_key[self._searched_rows(restrict_vocab)]
+        first_rows = [row_of.setdefault(fold(str(key)), row) for row, key in enumerate(keys)]
+        return row_of, np.array(first_rows, np.int64)
+
+    def _answer(self, questions: Counts, row_words: Counts, multiply: bool) -> Counts:
+        # Questions share few words, so each word's cosines are computed once and then combined.
+        cue_words, cues = np.unique(questions.ravel(), return_inverse=True)
+        cues = cues.astype(np.int64).reshape(questions.shape)
+        scores, answers = np.full(len(cues), -np.inf, np.float32), np.full(len(cues), -1, np.int64)
+        vectors, norms = self.vectors[: len(row_words)], self._filled_norms()[: len(row_words)]
+        for start, cosines in cosine_blocks(vectors, norms, unit(vectors[cue_words])):
+            keep_best_answers(cosines, row_words[start:], cue_words, cues, multiply, scores, answers)
+        return answers
+
+
+def _log_accuracy(section: Section) -> float:
+    n_correct = len(section["correct"])
+    n_asked = n_correct + len(section["incorrect"])
+    accuracy = n_correct / n_asked if n_asked else 0.0
+    logger.info("%s: %.1f%% (%d/%d)", section["section"], 100 * accuracy, n_correct, n_asked)
+    return accuracy
+
+
+def _read_analogies(
+    path: StrPath, encoding: str, fold: Callable[[str], str]
+) -> list[tuple[str, list[Question]]]:
+    sections: list[tuple[str, list[Question]]] = []
+    with open_text(path, encoding) as text:
+        for number, line in enumerate(text, 1):
+            words = tuple(fold(line).split())
+            if not words:
+                continue
+            if words[0] == ":":
+                sections.append((line.strip().removeprefix(":").strip(), []))
+            elif len(words) == 4 and sections:
+                sections[-1][1].append(words)
+            else:
+                expected = "four words" if sections else "a heading such as ': capitals'"
+                raise ValueError(
+                    f"{os.fspath(path)}, line {number}: expected {expected}, not {line.strip()[:80]!r}"
+                )
+    return sections
+
+
+def _read_pairs(
+    path: StrPath, delimiter: str, encoding: str, fold: Callable[[str], str]
+) -> list[tuple[str, str, float]]:
+    rated: list[tuple[str, str, float]] = []
+    expected = f"two words and a number such as 7.5, separated by delimiter={delimiter!r}"
+    with open_text(path, encoding) as text:
+        for number, line in enumerate(text, 1):
+            fields = [_unquoted(field.strip()) for field in line.strip().rstrip(delimiter).split(delimiter)]
+            if not any(fields) or fields[0].startswith("#"):
+                continue
+            if len(fields) == 3 and math.isfinite(rating := _number(fields[2])):
+                rated.append((fold(fields[0]), fold(fields[1]), rating))
+            elif rated or (len(fields) >= 3 and fields[2].lstrip("+-")[:1].isdigit()):  # not a heading
+                raise ValueError(
+                    f"{os.fspath(path)}, line {number}: expected {expected}, not {line.strip()[:80]!r}"
+                )
+    if not rated:
+        raise ValueError(f"{os.fspath(path)} has no line of {expected}")
+    return rated
+
+
+def _unquoted(field: str) -> str:
+    return field[1:-1] if len(field) > 1 and field[0] == field[-1] == '"' else field
+
+
+def _number(field: str) -> float:
+    try:
+        return float(field)
+    except ValueError:
+        return math.nan
