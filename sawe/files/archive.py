@@ -288,7 +288,13 @@ def _map_arrays(file: BinaryIO, entries: dict[str, _Entry], mmap: str) -> dict[s
 def _read_arrays(file: Any, entries: dict[str, _Entry], file_name: str) -> dict[str, NDArray[Any]]:
     arrays = {}
     for name, entry in entries.items():
-        arrays[name] = np.empty(entry.shape, entry.dtype)
+        try:
+            arrays[name] = np.empty(entry.shape, entry.dtype)
+        except MemoryError as error:
+            raise ModelFileError(
+                f"{file_name}: the array {name!r} of shape {entry.shape} does not fit in memory; "
+                "load an uncompressed copy with mmap='r'"
+            ) from error
         unread = _bytes_of(arrays[name])
         while unread.size:
             n_read = file.readinto(unread[:_BLOCK_BYTES].data)

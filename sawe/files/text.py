@@ -58,6 +58,11 @@ def open_text(path: StrPath, encoding: str = "utf-8", errors: str = "strict") ->
         raise
     except UnicodeDecodeError as error:
         raise TextDecodeError.at(_place_of_damage(path, encoding), error, encoding) from None
+    except UnicodeError as error:
+        if type(error) is not UnicodeError:  # before Python 3.13, a missing byte-order mark is a bare one
+            raise
+        remedy = "pass the file's encoding, such as encoding='utf-16-le'"
+        raise ValueError(f"{_place_of_damage(path, encoding)}: {error}; {remedy}") from None
     except CompressionError as error:
         name = os.fspath(path)
         if not str(error).startswith(f"{name} "):  # it is about another file, opened inside the block

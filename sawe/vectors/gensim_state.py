@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sawe.files.archive import ModelFileError, all_finite
 from sawe.files.atomic import StrPath
-from sawe.files.streams import CompressionError, check_mappable, is_compressed, is_path, name_of, open_binary
+from sawe.files.streams import CompressionError, check_mappable, is_path, name_of, open_binary
 from sawe.vectors.inert_pickle import Instance, MalformedPickleError, RefusedNameError, read_plain_data
 from sawe.vectors.store import Store
 
@@ -101,7 +101,7 @@ def _completed(saved: Instance, source: StrPath | BinaryIO, infix: str, mmap: st
             raise ModelFileError(
                 f"{name_of(source)} keeps {key!r} in a file beside it; pass its path instead"
             )
-        extension = "npz" if is_compressed(source) else "npy"
+        extension = "npz" if os.fspath(source).endswith((".gz", ".bz2")) else "npy"
         attributes[key] = _read_array(f"{os.path.expanduser(source)}{infix}.{key}.{extension}", mmap)
     return attributes
 

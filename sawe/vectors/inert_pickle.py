@@ -26,6 +26,8 @@ _ROLES = {
     "collections.defaultdict": "dict",
     "collections.Counter": "dict",
     "builtins.bytes": "bytes",
+    "builtins.set": "set",
+    "builtins.frozenset": "set",
     **dict.fromkeys(("numpy.ndarray", "numpy.memmap", "builtins.int", "builtins.hash"), "unused"),
 }
 # The opcodes of the extension registry reach objects without asking `find_class`.
@@ -161,6 +163,8 @@ def _build(record: _Record, done: dict[int, Any]) -> Any:
             return None
         case "dict":
             return _plain_dict(record, done) or next((each for each in arguments if type(each) is dict), {})
+        case "set":
+            return frozenset(*arguments)
         case "bytes":
             return arguments[0].encode("latin-1") if arguments else b""
         case "dtype":

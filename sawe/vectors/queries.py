@@ -319,7 +319,7 @@ class VectorQueries(VectorStore):
     def _rows_of(self, terms: Iterable[Any]) -> set[int]:
         return {self.get_index(term) for term in terms if not isinstance(term, np.ndarray | list)}
 
-    def _query(self, positive: Terms, negative: Terms) -> tuple[Floats, set[int]]:
+    def _query(self, positive: Terms, negative: Terms) -> tuple[Vector, set[int]]:
         """The unit vector to search for, and the rows of the keys that it was made from."""
         weighted = [
             item if _is_weighted(item) else (item, sign)
@@ -329,7 +329,10 @@ class VectorQueries(VectorStore):
         if not weighted:
             raise ValueError("cannot search without a key or a vector; pass positive= or negative=")
         terms, weights = zip(*weighted, strict=True)
-        query = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
+        if weights == (1.0,):  # the usual query, which a batch makes by the thousand
+            query = unit(self._vector_of(terms[0], norm=False))
+        else:
+            query = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
         return query, self._rows_of(terms)
 
     def _searched_rows(self, restrict_vocab: int | None, start: int = 0, stop: int | None = None) -> slice:
