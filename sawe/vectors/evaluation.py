@@ -3,6 +3,8 @@
 import logging
 import math
 import os
+import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any, TypedDict
 
@@ -21,6 +23,7 @@ Question = tuple[str, ...]
 
 _MULTIPLIES = {"most_similar": False, "3cosadd": False, "most_similar_cosmul": True, "3cosmul": True}
 _BATCH_QUESTIONS = 20_000
+_NUMERIC = re.compile(r"[-+]?(\d|nan$|inf(inity)?$)", re.IGNORECASE)
 
 
 class Section(TypedDict):
@@ -71,7 +74,7 @@ class VectorEvaluation(VectorQueries):
             raise ValueError(
                 f"similarity_function is 'most_similar' or 'most_similar_cosmul', not {similarity_function!r}"
             )
-        fold = str.upper if case_insensitive else str
+        fold = _folding(case_insensitive)
         headed_questions = _read_analogies(analogies, encoding, fold)
         row_of, row_words = self._rows_by_spelling(restrict_vocab, fold)
         known = {
@@ -129,7 +132,7 @@ class VectorEvaluation(VectorQueries):
         """
         from scipy import stats
 
-        fold = str.upper if case_insensitive else str
+        fold = _folding(case_insensitive)
         rated = _read_pairs(pairs, delimiter, encoding, fold)
         row_of, _ = self._rows_by_spelling(restrict_vocab, fold)
         ratings, cosines, n_unknown = [], [], 0
@@ -199,9 +202,9 @@ def _read_analogies(
                 sections[-1][1].append(words)
             else:
                 expected = "four words" if sections else "a heading such as ': capitals'"
-                raise ValueError(
-                    f"{os.fspath(path)}, line {number}: expected {expected}, not {line.strip()[:80]!r}"
-                )
+                raise _unexpected(path, number, line, expected)
+    if not sections:
+        raise ValueError(f"{os.fspath(path)} is empty; expected a heading such as ': capitals' and questions")
     return sections
 
 
@@ -209,21 +212,33 @@ def _read_pairs(
     path: StrPath, delimiter: str, encoding: str, fold: Callable[[str], str]
 ) -> list[tuple[str, str, float]]:
     rated: list[tuple[str, str, float]] = []
+    headings = []
     expected = f"two words and a number such as 7.5, separated by delimiter={delimiter!r}"
     with open_text(path, encoding) as text:
         for number, line in enumerate(text, 1):
             fields = [_unquoted(field.strip()) for field in line.strip().rstrip(delimiter).split(delimiter)]
             if not any(fields) or fields[0].startswith("#"):
                 continue
-            if len(fields) == 3 and math.isfinite(rating := _number(fields[2])):
+            if len(fields) == 3 and all(fields) and math.isfinite(rating := _number(fields[2])):
                 rated.append((fold(fields[0]), fold(fields[1]), rating))
-            elif rated or (len(fields) >= 3 and fields[2].lstrip("+-")[:1].isdigit()):  # not a heading
-                raise ValueError(
-                    f"{os.fspath(path)}, line {number}: expected {expected}, not {line.strip()[:80]!r}"
-                )
+            elif not rated and not any(_NUMERIC.match(field) for field in fields[2:]):
+                headings.append(line.strip()[:80])
+            else:
+                raise _unexpected(path, number, line, expected)
     if not rated:
         raise ValueError(f"{os.fspath(path)} has no line of {expected}")
+    if headings:  # a first pair without its rating looks the same, so the user is told
+        logger.warning("%s: skipped as headings: %s", path, headings)
     return rated
+
+
+def _unexpected(path: StrPath, number: int, line: str, expected: str) -> ValueError:
+    return ValueError(f"{os.fspath(path)}, line {number}: expected {expected}, not {line.strip()[:80]!r}")
+
+
+def _folding(case_insensitive: bool) -> Callable[[str], str]:
+    """The spelling by which words are matched. A decomposed accent equals a composed one."""
+    return lambda text: unicodedata.normalize("NFC", text.upper() if case_insensitive else text)
 
 
 def _unquoted(field: str) -> str:

@@ -25,6 +25,7 @@ MAX_VECTOR_SIZE = 1_000_000
 
 _CHUNK_BYTES = 1 << 18
 _FIRST_ALLOCATION_BYTES = 1 << 28
+_TEXT_SAMPLE = 256
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})\s*")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _UNICODE_REMEDY = ", or unicode_errors='replace'; a binary file needs binary=True"
@@ -159,7 +160,9 @@ class _Table:
 
 def _read_text(text: TextIO, name: str, limit: int | None, has_header: bool, double: bool) -> _Table:
     lines = _filled_lines(text)
-    first = next(lines, (1, ""))
+    first = next(lines, None)
+    if first is None:
+        raise VectorFileError(f"{name} is empty; export or fetch it again")
     promised, size = _parse_header(first[1], name) if has_header else (None, 0)
     head = list(islice(lines, 1)) if has_header else [first]
     # Whatever follows the first key follows them all, so that other keys may hold a tab.
@@ -188,7 +191,7 @@ def _read_binary(name: str, encoding: str, errors: str, limit: int | None) -> _T
         promised, size = _parse_header(file.readline(256).decode("utf-8-sig", "replace"), name)
         table = _Table(name, promised, size, limit, np.float32)
         pending = file.read(_CHUNK_BYTES)
-        if _begins_with_text_row(pending, size):
+        if _begins_with_text_row(pending, size) or (len(pending) > _TEXT_SAMPLE and _is_text(pending)):
             raise VectorFileError(f"{table.place(0)}: this is a text file; pass binary=False")
         while len(table.keys) < table.wanted:
             room = table.free_rows()
@@ -257,7 +260,7 @@ def _begins_with_text_row(rows: bytes, size: int) -> bool:
 
 
 def _is_text(start: bytes) -> bool:
-    return not _NOT_TEXT.search(start.decode("utf-8", "replace"), endpos=1000)
+    return not _NOT_TEXT.search(start.decode("utf-8", "replace"), endpos=_TEXT_SAMPLE)
 
 
 def _filled_lines(text: TextIO) -> Iterator[tuple[int, str]]:

@@ -39,6 +39,14 @@ def test_analogies(vectors, write, function):
     assert sections[-1]["correct"] == [("MAN", "KING", "WOMAN", "QUEEN")]
 
 
+def test_decomposed_accents_match_and_headings_are_reported(vectors, write, caplog):
+    vectors["caf\u00e9"] = [1, 1, 1, 1]
+    assert vectors.evaluate_word_pairs(write("a\tb\tmean\n" + PAIRS.replace("pear", "cafe\u0301")))[2] == 0
+    assert "mean" in caplog.text
+    with pytest.raises(ValueError, match="is empty"):
+        vectors.evaluate_word_analogies(write(""))
+
+
 def test_analogy_options(vectors, write):
     path = write(QUESTIONS)
     assert vectors.evaluate_word_analogies(path, dummy4unknown=True)[0] == 1 / 3
@@ -76,7 +84,9 @@ def test_pairs(vectors, write, text):
     [
         (PAIRS.replace("\t", ";"), "no line of .*delimiter="),
         (PAIRS.replace("9", "9,5"), "line 1"),
-        (PAIRS.replace("6", "nan"), "line 2"),
+        (PAIRS.replace("9", "NaN"), "line 1"),
+        (PAIRS.replace("6", "n/a"), "line 2"),
+        (PAIRS.replace("queen", ""), "line 1"),
         ("pear\tplum\t3\n", "0 of its 1"),
     ],
 )

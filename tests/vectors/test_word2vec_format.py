@@ -126,8 +126,9 @@ def test_harmless_variants(path, data):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (b"", {}, "line 1: expected the number of rows"),
-        (b"", {"no_header": True}, "line 1"),
+        (b"", {"binary": True}, "line 1: expected the number of rows"),
+        (b"word\n", {"no_header": True}, "line 1"),
+        (b"40 1\n" + b"a 0,125\n" * 40, {"binary": True}, "row 1: this is a text file"),
         (TEXT[4:], {}, "line 1: .*no_header=True"),
         (TEXT, {"no_header": True}, "row 2 .*looks like a header"),
         (TEXT.replace(b"caf\xc3\xa9", b"bank"), {}, "row 2: .*'bank' is already in row 1"),
@@ -155,6 +156,12 @@ def test_harmless_variants(path, data):
 def test_damage_is_located(load, data, options, message):
     with pytest.raises(ValueError, match=f"vectors, {message}"):
         load(data, **options)
+
+
+def test_an_empty_file_is_not_an_empty_table(load):
+    assert load(b"0 3\n").vectors.shape == (0, 3)
+    with pytest.raises(ValueError, match="vectors is empty"):
+        load(b"\n", no_header=True)
 
 
 @both_formats
