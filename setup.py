@@ -14,7 +14,10 @@ PLATFORM = sysconfig.get_platform()
 
 VECTORISED = ("sawe._core", "sawe._cluster")
 LEVELS = {"avx2": ["-mavx2", "-mfma"], "avx512": ["-mavx512f", "-mavx512vl", "-mavx512dq", "-mfma"]}
-FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-strict-aliasing"]
+FLAGS = [
+    *("-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-strict-aliasing", "-fno-wrapv"),
+    "-DCYTHON_INLINE=inline __attribute__((always_inline))",  # tiles are only fast once inlined
+]
 
 
 def built_for(level: str, baseline: Extension) -> Extension:

@@ -1,0 +1,31 @@
+"""Negative-sampling updates and ICE construction; compiled once for each instruction set."""
+
+cimport cython
+from libc.math cimport fabsf, logf
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport labs
+
+from sawe._tiles cimport (
+    BREAK, LANES, Row, Upcoming, add_rows, below, clear, dot, dot_rows, has_avx2, has_avx512,
+    mixture, next_random, prefetch, set_scaled, sigmoid, splat, vec, vmax, vmin,
+)
+
+import numpy as np
+
+N_LANES = LANES
+
+
+def levels_of_processor():
+    """The instruction sets that this processor runs, best first."""
+    return ["avx512"] * bool(has_avx512()) + ["avx2"] * bool(has_avx2()) + ["baseline"]
+
+
+def aligned_zeros(Py_ssize_t n_rows, Py_ssize_t width):
+    """A float32 matrix that starts on a cache line."""
+    room = np.zeros(n_rows * width + 16, dtype=np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start:start + n_rows * width].reshape(n_rows, width)
+
+
+include "_core_rows.pxi"
+include "_core_train.pxi"

@@ -1,0 +1,1 @@
+"""From files and token lists to numbered tokens."""

@@ -1,0 +1,161 @@
+"""Corpora that hold raw text. Training reads them in compiled code, without making token lists."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import IO, Any
+
+from sawe.checks import whole_number
+from sawe.corpus.text_files import PIECE_SIZE, PathLike, find_files, read_file, read_pieces, whole_lines
+from sawe.corpus.tokenizers import WHITESPACE
+
+MAX_WORDS_IN_BATCH = 10_000
+
+
+class RawText:
+    """Text that the model's tokenizer has yet to cut."""
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        """`(document name, piece of text)`, cut only at white space. A document ends in a newline."""
+        raise NotImplementedError
+
+
+class Files(RawText):
+    """Files and folders of text, compressed or not. This is what a path given as a corpus means."""
+
+    def __init__(self, paths: Iterable[PathLike], encoding: str = "utf-8") -> None:
+        self.paths, self.encoding = list(paths), encoding
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        for path in find_files(self.paths):
+            for piece in read_file(path, self.encoding):
+                yield os.path.basename(path), piece
+
+
+class Texts(RawText):
+    """Strings as a corpus, such as a column of a data frame; the model's tokenizer cuts them.
+
+    Parameters
+    ----------
+    texts
+        Documents or lines. A one-shot generator is fine.
+    names
+        A name for each, which examples cite as their source.
+    """
+
+    def __init__(self, texts: Iterable[str], names: Iterable[object] | None = None) -> None:
+        if isinstance(texts, str):
+            raise TypeError("Texts takes many strings; put a single one in a list")
+        self.texts, self.names = texts, names
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        if self.names is not None:
+            for name, text in zip(self.names, self.texts, strict=True):
+                yield str(name), _as_lines(text)
+            return
+        batch, size = [], 0
+        for text in self.texts:
+            batch.append(_as_lines(text))
+            size += len(text) + 1
+            if size >= PIECE_SIZE:
+                yield "", "".join(batch)
+                batch, size = [], 0
+        yield "", "".join(batch)
+
+
+def _as_lines(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"Texts takes strings, not {text!r}; drop missing values first")
+    return text.replace("\r", "\n") + "\n"
+
+
+class SplitText(RawText):
+    """What gensim's readers share: tokens are split on white space, into sentences of limited length."""
+
+    keeps_lines = True
+
+    def __init__(self, max_sentence_length: int, limit: int | None, encoding: str) -> None:
+        self.max_sentence_length = whole_number("max_sentence_length", max_sentence_length, 1, 2**62)
+        self.limit = None if limit is None else whole_number("limit", limit, 0, 2**62)
+        self.encoding = encoding
+
+    def __iter__(self) -> Iterator[list[str]]:
+        pieces = (piece for _, piece in self.pieces())
+        if self.keeps_lines:
+            runs: Iterable[Iterator[str]] = (iter(WHITESPACE.scanner.split(s)) for s in whole_lines(pieces))
+        else:
+            runs = [(token for piece in pieces for token in WHITESPACE.scanner.split(piece))]
+        for run in runs:
+            while sentence := list(islice(run, self.max_sentence_length)):
+                yield sentence
+
+    def _read(self, path: PathLike) -> Iterator[tuple[str, str]]:
+        for piece in read_file(os.fspath(path), self.encoding, self.limit):
+            yield os.path.basename(path), piece
+
+
+class LineSentence(SplitText):
+    """A file with one sentence a line. `source` is a path or a seekable file; `limit` counts lines."""
+
+    def __init__(
+        self,
+        source: PathLike | IO[Any],
+        max_sentence_length: int = MAX_WORDS_IN_BATCH,
+        limit: int | None = None,
+        *,
+        encoding: str = "utf-8",
+    ) -> None:
+        super().__init__(max_sentence_length, limit, encoding)
+        self.source = source
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        if isinstance(self.source, str | os.PathLike):
+            yield from self._read(self.source)
+            return
+        self.source.seek(0)
+        name = str(getattr(self.source, "name", ""))
+        is_binary = isinstance(self.source.read(0), bytes)
+        text = io.TextIOWrapper(self.source, self.encoding) if is_binary else self.source
+        try:
+            for piece in read_pieces(text, name, self.limit):
+                yield os.path.basename(name), piece
+        finally:
+            if is_binary and isinstance(text, io.TextIOWrapper) and not text.closed:
+                text.detach()  # or it would close the caller's file
+
+
+class PathLineSentences(SplitText):
+    """`LineSentence` over each file of a folder, in order of name. `limit` is per file."""
+
+    def __init__(
+        self,
+        source: PathLike,
+        max_sentence_length: int = MAX_WORDS_IN_BATCH,
+        limit: int | None = None,
+        *,
+        encoding: str = "utf-8",
+    ) -> None:
+        super().__init__(max_sentence_length, limit, encoding)
+        if not os.path.exists(source):
+            raise ValueError(f"there is no file or folder {os.fspath(source)!r}")
+        self.source, self.input_files = source, find_files([source], recursive=False)
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        for path in self.input_files:
+            yield from self._read(path)
+
+
+class Text8Corpus(SplitText):
+    """One stream of tokens, cut into sentences of equal length; line breaks mean nothing."""
+
+    keeps_lines = False
+
+    def __init__(
+        self, fname: PathLike, max_sentence_length: int = MAX_WORDS_IN_BATCH, *, encoding: str = "utf-8"
+    ) -> None:
+        super().__init__(max_sentence_length, None, encoding)
+        self.fname = fname
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        return self._read(self.fname)

@@ -1,0 +1,45 @@
+"""Tells which kind of corpus a user has passed."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from sawe.arrays import Key
+from sawe.corpus.readers import Files, RawText, SplitText
+from sawe.corpus.text_files import PathLike, is_url
+
+TokenLines = Iterable[Iterable[Key]]
+CorpusSource = PathLike | Iterable[PathLike] | TokenLines | RawText
+
+STRINGS_ADVICE = (
+    "give each sentence as a list of tokens, as in [s.split() for s in sentences], "
+    "or let the model cut them with sawe.Texts(sentences)"
+)
+
+
+def check_source(source: object) -> None:
+    """Refuse what cannot be a corpus, without reading any of it."""
+    if not isinstance(source, os.PathLike | RawText | Iterable) and not hasattr(source, "__getitem__"):
+        raise TypeError(f"a corpus is a path, a list of paths or an iterable of token lists, not {source!r}")
+
+
+def classify(source: CorpusSource, encoding: str) -> RawText | Iterator[Iterable[Key]]:
+    """`source` as raw text, or else as an iterator over its token lists."""
+    check_source(source)
+    if isinstance(source, str | os.PathLike):
+        return Files([source], encoding)
+    if isinstance(source, RawText) and not _has_own_iterator(source):
+        return source
+    items = iter(source)  # type: ignore[arg-type]
+    for first in items:
+        if not isinstance(first, str | os.PathLike):
+            return chain([first], items)
+        if isinstance(first, str) and not (os.path.exists(first) or is_url(first)):
+            raise TypeError(f"the corpus holds the string {first[:80]!r}, which is no file: {STRINGS_ADVICE}")
+        return Files([first, *items], encoding)
+    return iter(())
+
+
+def _has_own_iterator(source: RawText) -> bool:
+    """A subclass of a reader that filters or rewrites sentences must be iterated, not bypassed."""
+    return isinstance(source, SplitText) and type(source).__iter__ is not SplitText.__iter__

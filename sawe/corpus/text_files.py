@@ -1,0 +1,79 @@
+"""Finds the text files that paths name, and reads them in large pieces."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from sawe.files.text import open_text
+
+PathLike = str | os.PathLike[str]
+
+PIECE_SIZE = 1 << 20
+_UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+
+
+def is_url(path: PathLike) -> bool:
+    """Whether `path` is for smart_open to fetch."""
+    return re.match(r"[a-z0-9]+://", os.fspath(path)) is not None
+
+
+def find_files(paths: Iterable[PathLike], recursive: bool = True) -> list[str]:
+    """The files that `paths` name. A folder gives its files in order of name, less the hidden ones."""
+    found: list[str] = []
+    for path in paths:
+        if os.path.isdir(path):
+            entries = sorted(entry for entry in Path(path).iterdir() if not _is_hidden(entry))
+            found += find_files(entry for entry in entries if recursive or not entry.is_dir())
+        elif os.path.exists(path) or is_url(path):
+            found.append(os.fspath(path))
+        else:
+            raise FileNotFoundError(f"there is no file or folder {os.fspath(path)!r}")
+    return found
+
+
+def _is_hidden(path: Path) -> bool:
+    # The names are what Windows and macOS leave in folders, and hide only on their own systems.
+    return path.name.startswith(".") or path.name in ("Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+def read_pieces(file: IO[str], name: str, n_lines: int | None = None) -> Iterator[str]:
+    """The text of `file`, or of its first `n_lines`, cut only at white space and ending in a newline."""
+    held: list[str] = []
+    lines_before = 0
+    while lines_before != n_lines and (text := file.read(PIECE_SIZE)):
+        n_breaks = text.count("\n")
+        if n_lines is not None and lines_before + n_breaks >= n_lines:
+            n_breaks = n_lines - lines_before
+            text = text.removesuffix(text.split("\n", n_breaks)[-1])
+        if (null := text.find("\0")) >= 0:
+            line = lines_before + text.count("\n", 0, null) + 1
+            raise ValueError(
+                f"{name}, line {line}: this is not text, as it holds a zero byte. "
+                "Leave the file out or, if it is UTF-16, pass encoding='utf-16'"
+            )
+        lines_before += n_breaks
+        cut = text.rfind("\n") + 1 or (found.end() if (found := _UP_TO_LAST_SPACE.match(text)) else 0)
+        if cut:
+            yield "".join([*held, text[:cut]])
+            held.clear()
+        held.append(text[cut:])
+    yield "".join([*held, "\n"])
+
+
+def read_file(path: str, encoding: str, n_lines: int | None = None) -> Iterator[str]:
+    """`read_pieces` of the file at `path`, compressed or not."""
+    with open_text(path, encoding=encoding) as file:
+        yield from read_pieces(file, path, n_lines)
+
+
+def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """The lines of text that comes in pieces, each without its newline."""
+    held: list[str] = []
+    for piece in pieces:
+        *ended, rest = piece.split("\n")
+        for end in ended:
+            yield "".join([*held, end])
+            held.clear()
+        held.append(rest)

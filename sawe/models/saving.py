@@ -1,0 +1,88 @@
+"""The part of a model that goes into a file and comes back."""
+
+from typing import Any, BinaryIO, ClassVar, TypeVar
+
+import numpy as np
+
+from sawe.corpus.text_files import PathLike
+from sawe.files.archive import Archive, ModelFileError, read_archive, write_archive
+from sawe.models.vocabulary import Vocabulary
+from sawe.training.checkpoint import State
+from sawe.vectors import KeyedVectors
+
+Model = TypeVar("Model", bound="Saving")
+
+COUNTERS = {
+    "corpus_count": int,
+    "corpus_total_words": int,
+    "effective_min_count": int,
+    "train_count": int,
+    "running_training_loss": float,
+    "min_alpha_yet_reached": float,
+}
+_LOADERS = {"checkpoint": "pass it as checkpoint= to resume its run"}
+
+
+class class_only:
+    """Marks a classmethod that is an error on an instance, where it would seem to load in place."""
+
+    def __init__(self, method: Any) -> None:
+        self.method = method
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        if instance is not None:
+            raise AttributeError(f"load returns a new model; call it on the class: {owner.__name__}.load(...)")
+        return self.method.__get__(None, owner)
+
+
+class Saving(Vocabulary):
+    """A model's state as metadata and arrays."""
+
+    KIND: ClassVar[str]
+
+    def _reset(self) -> None:
+        super()._reset()
+        self.train_count = 0
+        self.total_train_time = self.running_training_loss = 0.0
+        self.min_alpha_yet_reached = self.alpha
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_spent": None}
+
+    def _state(self) -> State:
+        arrays = self._wv.to_arrays("wv")
+        arrays.update({name: getattr(self, name) for name in ("syn1neg", "syn1") if hasattr(self, name)})
+        counters = {name: kind(getattr(self, name)) for name, kind in COUNTERS.items()}
+        return {"settings": self._settings(), "counters": counters}, arrays
+
+    def _restore(self, archive: Archive) -> None:
+        """Take the trained state, though not the settings, from `archive`."""
+        self._wv = KeyedVectors.from_archive(archive, "wv")
+        vars(self).update({name: kind(archive.meta["counters"][name]) for name, kind in COUNTERS.items()})
+        for name in ("syn1neg", "syn1"):
+            if name in archive.arrays:
+                setattr(self, name, archive.array(name, np.floating, (None, None)))
+
+    def _write(self, target: PathLike | BinaryIO) -> None:
+        write_archive(target, self.KIND, *self._state())
+
+    @classmethod
+    def _read_file(cls: type[Model], source: PathLike | BinaryIO, mmap: str | None) -> Model:
+        archive = read_archive(source, mmap)
+        if archive.kind != cls.KIND:
+            advice = _LOADERS.get(archive.kind, f"open it with sawe.{archive.kind}.load")
+            raise WrongKindError(f"{archive.name} holds a {archive.kind}, not a {cls.KIND}; {advice}")
+        model = cls.__new__(cls)
+        try:
+            model._configure(archive.meta["settings"])
+            model._reset()
+            model._restore(archive)
+        except ModelFileError:
+            raise
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            raise archive.invalid(f"{type(error).__name__}: {error}") from error
+        return model
+
+
+class WrongKindError(ModelFileError, AttributeError):
+    """The file holds another kind of object. gensim raises AttributeError for this."""

@@ -1,0 +1,1 @@
+"""Passes of gradient descent over a numbered corpus."""

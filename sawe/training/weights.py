@@ -1,0 +1,41 @@
+"""A public weight matrix in the form that the kernel trains."""
+
+import numpy as np
+
+from sawe.arrays import Counts, Floats
+from sawe.simd import core, padded_width
+
+N_HOT_ROWS = 1000
+LARGEST_SANE_WEIGHT = 1e6
+
+
+class Weights:
+    """`rows` is `public` itself if that is made of whole registers, or else a padded copy of it."""
+
+    def __init__(self, public: Floats, uses: Counts, n_threads: int) -> None:
+        self.public = self.rows = public
+        n_rows, width = public.shape
+        if width % core.N_LANES or not (public.flags.carray and public.dtype == np.float32):
+            self.rows = core.aligned_zeros(n_rows, padded_width(width, core.N_LANES))
+        n_hot = min(N_HOT_ROWS, np.count_nonzero(uses)) if n_threads > 1 else 0
+        self._hot = np.sort(np.argsort(-uses, kind="stable")[:n_hot] if n_hot else []).astype(np.int32)
+        self._slots = np.full(n_rows, -1, np.int16)
+        self._slots[self._hot] = np.arange(n_hot)
+
+    def for_thread(self) -> "core.Rows":
+        """A view with its own copies of the most used rows."""
+        return core.Rows(self.rows, self._hot, self._slots)
+
+    def fetch(self) -> None:
+        """Take up any edits to the public matrix."""
+        if self.rows is not self.public:
+            self.rows[:, : self.public.shape[1]] = self.public
+
+    def publish(self) -> None:
+        """Make the public matrix current."""
+        if self.rows is not self.public:
+            self.public[:] = self.rows[:, : self.public.shape[1]]
+
+    def is_sane(self) -> bool:
+        """False once training has diverged."""
+        return bool(self.rows.max(initial=0) < LARGEST_SANE_WEIGHT > -self.rows.min(initial=0))
