@@ -3,7 +3,8 @@
 import io
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice, repeat
+from operator import itemgetter
 from typing import IO, Any
 
 from sawe.checks import whole_number
@@ -50,24 +51,24 @@ class Texts(RawText):
         self.texts, self.names = texts, names
 
     def pieces(self) -> Iterator[tuple[str, str]]:
-        if self.names is not None:
-            for name, text in zip(self.names, self.texts, strict=True):
-                yield str(name), _as_lines(text)
-            return
+        if self.names is None:
+            return gather(zip(repeat(""), self.texts))
+        return gather(zip(map(str, self.names), self.texts, strict=True))
+
+
+def gather(documents: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Pieces from `(name, text)` pairs: each text ends a line, and neighbours of one name are joined."""
+    for name, run in groupby(documents, itemgetter(0)):
         batch, size = [], 0
-        for text in self.texts:
-            batch.append(_as_lines(text))
+        for _, text in run:
+            if not isinstance(text, str):
+                raise TypeError(f"Texts takes strings, not {text!r}; drop missing values first")
+            batch.append(text.replace("\r", "\n") + "\n")
             size += len(text) + 1
             if size >= PIECE_SIZE:
-                yield "", "".join(batch)
+                yield name, "".join(batch)
                 batch, size = [], 0
-        yield "", "".join(batch)
-
-
-def _as_lines(text: str) -> str:
-    if not isinstance(text, str):
-        raise TypeError(f"Texts takes strings, not {text!r}; drop missing values first")
-    return text.replace("\r", "\n") + "\n"
+        yield name, "".join(batch)
 
 
 class SplitText(RawText):

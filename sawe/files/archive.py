@@ -246,7 +246,7 @@ def _read_header(file: BinaryIO, name: str) -> tuple[dict[str, Any], dict[str, _
         raise _damaged(name, f"its header is altered ({error})") from None
     raise ModelFileError(
         f"{name} has format version {version}, newer than the {FORMAT_VERSION} that this sawe reads; "
-        "upgrade with `pip install -U sawe`"
+        "open it with a newer sawe"
     )
 
 

@@ -238,9 +238,7 @@ class KeyedVectors(VectorEvaluation):
         try:
             from gensim.models import KeyedVectors as GensimKeyedVectors
         except ImportError as error:
-            raise ImportError(
-                "to_gensim needs gensim; install it with `pip install 'sawe[gensim]'`"
-            ) from error
+            raise ImportError("to_gensim needs gensim; install it with `pip install gensim`") from error
         copy = GensimKeyedVectors(self.vector_size, dtype=self.vectors.dtype)
         copy.vectors = np.array(self.vectors)
         copy.index_to_key = list(self.index_to_key)

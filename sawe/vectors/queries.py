@@ -292,7 +292,7 @@ class VectorQueries(VectorStore):
         try:
             from ot import emd2
         except ImportError as error:
-            raise ImportError("wmdistance needs POT; install it with `pip install 'sawe[wmd]'`") from error
+            raise ImportError("wmdistance needs POT; install it with `pip install POT`") from error
         from scipy.spatial.distance import cdist
 
         bags = [Counter(token for token in each if token in self) for each in (document1, document2)]

@@ -97,7 +97,7 @@ def test_every_cut_and_every_altered_byte_is_noticed(path):
         (lambda data: data + b"\n", "too long"),
         (lambda data: data[:-1] + b"\7", "checksum"),
         (lambda data: data.replace(b"Kind", b"Mind"), "checksum"),
-        (lambda data: data.replace(b'"version":"1"', b'"version":"2"'), "version 2.*upgrade"),
+        (lambda data: data.replace(b'"version":"1"', b'"version":"2"'), "version 2.*newer sawe"),
         (lambda data: b"3 2\n", "not a sawe model"),
     ],
 )
