@@ -40,7 +40,10 @@ class Progress:
         self.done += amount
         if self._bar is not None:
             self._bar.update(amount)
-        if time.monotonic() - self._logged >= self.log_every and self.done - self._done_at_log >= self.least_step:
+        if (
+            time.monotonic() - self._logged >= self.log_every
+            and self.done - self._done_at_log >= self.least_step
+        ):
             self._log()
 
     def _log(self) -> None:

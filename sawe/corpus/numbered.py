@@ -1,7 +1,6 @@
 """The corpus after its one reading: a number for each token, with 0 for the end of a line."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from sawe.corpus.readers import RawText, SplitText
 from sawe.corpus.sources import STRINGS_ADVICE, CorpusSource, classify
 from sawe.corpus.spill import Spill
 from sawe.corpus.text_files import whole_lines
-from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer, Tokenizer
+from sawe.corpus.tokenizers import WHITESPACE, WORDS, BuiltInTokenizer, Tokenizer
 from sawe.progress import Progress
 
 UNKNOWN, BREAK = -1, -2  # beside word ids, as in sawe/_tiles.pxd
@@ -55,28 +54,23 @@ class Corpus:
         self.n_lines = 0
 
         text = classify(source, encoding)
-        self.tokenizer = tokenizer if isinstance(text, RawText) else WHITESPACE
-        normalise: Any = _as_key
+        is_uncut = isinstance(text, RawText) and not isinstance(text, SplitText)
+        self.tokenizer = tokenizer if is_uncut else WHITESPACE
         with Progress("reading", None, "lines", least_step=lines_per_log) as self._progress:
             if not isinstance(text, RawText):
                 self._read_token_lists(text)
             elif isinstance(text, SplitText):
-                self.tokenizer = WHITESPACE
                 self._read_sentences(text)
             elif isinstance(tokenizer, BuiltInTokenizer):
-                normalise = tokenizer.normalise
-                self._read_text(text, tokenizer)
+                for document, piece in text.pieces():
+                    self._append(self._numbering.number_text(piece, tokenizer.scanner), document, piece)
             else:
                 lines = whole_lines(piece for _, piece in text.pieces())
                 self._read_token_lists(tokenizer(line) for line in lines if line)
 
         self.forms: list[Any] = self._numbering.forms
-        index: dict[Key, int] = {}
-        self._word_of_form = np.array(
-            [index.setdefault(word, len(index)) for word in map(normalise, self.forms[1:])], np.int32
-        )
-        self.words = list(index)
-        self.counts: Counts = np.zeros(len(index), np.int64)
+        self.words, self._word_of_form = _words_of(self.forms[1:], self.tokenizer)
+        self.counts: Counts = np.zeros(len(self.words), np.int64)
         np.add.at(self.counts, self._word_of_form, self._form_counts[1 : len(self.forms)])
         self.n_tokens = int(self.counts.sum())
         del self._numbering, self._progress
@@ -105,17 +99,6 @@ class Corpus:
         counts[rows[rows >= 0]] = self.counts[rows >= 0]
         return WordIds(self, np.append(np.int32(BREAK), rows[self._word_of_form]), counts)
 
-    def _read_text(self, text: RawText, tokenizer: BuiltInTokenizer) -> None:
-        in_line = False
-        for document, piece in text.pieces():
-            numbers = self._numbering.number_text(piece, tokenizer.scanner)
-            if len(numbers):
-                # Lines without a token leave no trace, so they change neither windows nor random draws.
-                is_token = numbers != 0
-                numbers = numbers[is_token | np.append(in_line, is_token[:-1])]
-                in_line = bool(is_token[-1])
-                self._append(numbers, document, piece)
-
     def _read_sentences(self, text: SplitText) -> None:
         n_open = 0  # tokens of the sentence that has not ended yet
         for document, piece in text.pieces():
@@ -128,12 +111,8 @@ class Corpus:
         if n_open:
             self._append(np.zeros(1, np.int32), "", None)
 
-    def _read_token_lists(self, lines: Iterable[Iterable[Key]]) -> None:
-        for batch in _batches(lines):
-            try:
-                numbers = self._numbering.number_lines(batch)
-            except TypeError as error:
-                raise TypeError(f"tokens must be strings or whole numbers, but one is an {error}") from None
+    def _read_token_lists(self, lines: Iterator[Iterable[Key]]) -> None:
+        while len(numbers := self._numbering.number_lines(lines, _as_list, _TOKENS_IN_BATCH)):
             self._append(numbers, "", None)
 
     def _append(self, numbers: Ids, document: str, wording: str | None) -> None:
@@ -179,26 +158,20 @@ def _sentence_ends(line_ends: Counts, n_tokens: int, n_open: int, longest: int) 
     return np.sort(np.concatenate(ends)), int(lengths[-1] % longest)
 
 
-def _batches(lines: Iterable[Iterable[Key]]) -> Iterator[list[tuple[Key, ...]]]:
-    batch, size = [], 0
-    for line in lines:
-        if isinstance(line, str | bytes):
-            raise TypeError(f"the corpus holds the string {line[:80]!r}: {STRINGS_ADVICE}")
-        try:
-            tokens = iter(line)
-        except TypeError:
-            raise TypeError(f"the corpus holds {line!r} where a list of tokens should be") from None
-        batch.append(copy := tuple(tokens))  # a generator may reuse its list
-        size += len(copy) + 1
-        if size >= _TOKENS_IN_BATCH:
-            yield batch
-            batch, size = [], 0
-    yield batch
+def _as_list(line: Any) -> list[Key]:
+    if isinstance(line, str | bytes):
+        raise TypeError(f"the corpus holds the string {line[:80]!r}: {STRINGS_ADVICE}")
+    try:
+        tokens = iter(line)
+    except TypeError:
+        raise TypeError(f"the corpus holds {line!r} where a list of tokens should be") from None
+    return list(tokens)
 
 
-def _as_key(token: object) -> Key:
-    if isinstance(token, str):
-        return str(token)
-    if isinstance(token, Integral):
-        return int(token)
-    raise TypeError(f"tokens must be strings or whole numbers, not {token!r}; convert them with str()")
+def _words_of(forms: list[Any], tokenizer: Tokenizer) -> tuple[list[Key], Ids]:
+    """The different words, and which of them each form is. Only the tokenizer "words" merges forms."""
+    if tokenizer is not WORDS:
+        return forms, np.arange(len(forms), dtype=np.int32)
+    index: dict[Key, int] = {}
+    word_of_form = [index.setdefault(word, len(index)) for word in map(WORDS.normalise, forms)]
+    return list(index), np.array(word_of_form, np.int32)

@@ -34,7 +34,7 @@ def classify(source: CorpusSource, encoding: str) -> RawText | Iterator[Iterable
     for first in items:
         if not isinstance(first, str | os.PathLike):
             return chain([first], items)
-        if isinstance(first, str) and not (os.path.exists(first) or is_url(first)):
+        if isinstance(first, str) and not (os.path.exists(os.path.expanduser(first)) or is_url(first)):
             raise TypeError(f"the corpus holds the string {first[:80]!r}, which is no file: {STRINGS_ADVICE}")
         return Files([first, *items], encoding)
     return iter(())

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from sawe.files.text import open_text
+from sawe.files.text import TextDecodeError, open_text
 
 PathLike = str | os.PathLike[str]
 
@@ -22,14 +22,14 @@ def is_url(path: PathLike) -> bool:
 def find_files(paths: Iterable[PathLike], recursive: bool = True) -> list[str]:
     """The files that `paths` name. A folder gives its files in order of name, less the hidden ones."""
     found: list[str] = []
-    for path in paths:
+    for path in map(os.path.expanduser, paths):
         if os.path.isdir(path):
             entries = sorted(entry for entry in Path(path).iterdir() if not _is_hidden(entry))
             found += find_files(entry for entry in entries if recursive or not entry.is_dir())
         elif os.path.exists(path) or is_url(path):
-            found.append(os.fspath(path))
+            found.append(path)
         else:
-            raise FileNotFoundError(f"there is no file or folder {os.fspath(path)!r}")
+            raise FileNotFoundError(f"there is no file or folder {path!r}")
     return found
 
 
@@ -64,8 +64,12 @@ def read_pieces(file: IO[str], name: str, n_lines: int | None = None) -> Iterato
 
 def read_file(path: str, encoding: str, n_lines: int | None = None) -> Iterator[str]:
     """`read_pieces` of the file at `path`, compressed or not."""
-    with open_text(path, encoding=encoding) as file:
-        yield from read_pieces(file, path, n_lines)
+    try:
+        with open_text(path, encoding=encoding) as file:
+            yield from read_pieces(file, path, n_lines)
+    except TextDecodeError as error:
+        error.reason += " (Word2Vec takes it through LineSentence), or leave the file out if it is not text"
+        raise
 
 
 def whole_lines(pieces: Iterable[str]) -> Iterator[str]:

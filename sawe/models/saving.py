@@ -1,9 +1,12 @@
 """The part of a model that goes into a file and comes back."""
 
+from collections.abc import Mapping
 from typing import Any, BinaryIO, ClassVar, TypeVar
 
 import numpy as np
 
+from sawe.arrays import Floats
+from sawe.checks import whole_number
 from sawe.corpus.text_files import PathLike
 from sawe.files.archive import Archive, ModelFileError, read_archive, write_archive
 from sawe.models.vocabulary import Vocabulary
@@ -20,6 +23,7 @@ COUNTERS = {
     "running_training_loss": float,
     "min_alpha_yet_reached": float,
 }
+LAYERS = ("syn1neg", "syn1")
 _LOADERS = {"checkpoint": "pass it as checkpoint= to resume its run"}
 
 
@@ -31,7 +35,9 @@ class class_only:
 
     def __get__(self, instance: object, owner: type) -> Any:
         if instance is not None:
-            raise AttributeError(f"load returns a new model; call it on the class: {owner.__name__}.load(...)")
+            raise AttributeError(
+                f"load returns a new model; call it on the class: {owner.__name__}.load(...)"
+            )
         return self.method.__get__(None, owner)
 
 
@@ -50,16 +56,25 @@ class Saving(Vocabulary):
         return {**vars(self), "_spent": None}
 
     def _state(self) -> State:
-        arrays = self._wv.to_arrays("wv")
-        arrays.update({name: getattr(self, name) for name in ("syn1neg", "syn1") if hasattr(self, name)})
-        counters = {name: kind(getattr(self, name)) for name, kind in COUNTERS.items()}
-        return {"settings": self._settings(), "counters": counters}, arrays
+        meta = {"settings": self._settings(), "counters": self._counters()}
+        return meta, {**self._wv.to_arrays("wv"), **self._layers()}
+
+    def _layers(self) -> dict[str, Floats]:
+        return {name: getattr(self, name) for name in LAYERS if hasattr(self, name)}
+
+    def _counters(self) -> dict[str, float]:
+        return {name: kind(getattr(self, name)) for name, kind in COUNTERS.items()}
+
+    def _set_counters(self, given: Mapping[str, Any]) -> None:
+        for name, kind in COUNTERS.items():
+            value = whole_number(name, given[name], 0, 2**63 - 1) if kind is int else float(given[name])
+            setattr(self, name, value)
 
     def _restore(self, archive: Archive) -> None:
         """Take the trained state, though not the settings, from `archive`."""
         self._wv = KeyedVectors.from_archive(archive, "wv")
-        vars(self).update({name: kind(archive.meta["counters"][name]) for name, kind in COUNTERS.items()})
-        for name in ("syn1neg", "syn1"):
+        self._set_counters(archive.meta["counters"])
+        for name in LAYERS:
             if name in archive.arrays:
                 setattr(self, name, archive.array(name, np.floating, (None, None)))
 

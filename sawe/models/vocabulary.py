@@ -77,6 +77,8 @@ class Vocabulary(Settings):
             Used in place of the model's.
         """
         refuse_unknown("build_vocab", unknown)
+        if min_count is not None:
+            min_count = whole_number("min_count", min_count, 0, 2**62)
         corpus = self._read(corpus_iterable, corpus_file, progress_per)
         if isinstance(corpus_iterable, Iterator):  # it cannot be read again, so `train` gets this reading
             self._spent = corpus_iterable, corpus
@@ -108,7 +110,7 @@ class Vocabulary(Settings):
         self, update: bool = False, keep_raw_vocab: bool = False, trim_rule: TrimRule | None = None
     ) -> dict[str, int]:
         """The second half of `build_vocab`: choose among `raw_vocab`. Returns how much was kept."""
-        counts = np.fromiter(self.raw_vocab.values(), np.int64, len(self.raw_vocab))
+        counts = _checked_counts(np.array(list(self.raw_vocab.values())))
         report = self._choose_words(list(self.raw_vocab), counts, update, trim_rule)
         if not keep_raw_vocab:
             self.raw_vocab = {}
@@ -162,7 +164,8 @@ class Vocabulary(Settings):
         if update and not len(self._wv):
             raise RuntimeError("there is no vocabulary to update; call build_vocab without update=True first")
         most = min(filter(None, (self.max_vocab_size, self.max_final_vocab)), default=None)
-        lowest = lowest_count_for(counts, self.min_count if min_count is None else min_count, most)
+        least = self.min_count if min_count is None else min_count
+        lowest = lowest_count_for(counts, least, most)
         keep = retained(words, counts, lowest, trim_rule)
         kept, kept_counts = list(compress(words, keep.tolist())), counts[keep]
         report = {
@@ -183,7 +186,7 @@ class Vocabulary(Settings):
                 kept, kept_counts = [*kept, "\0"], np.append(kept_counts, 1)
             self._set_words(kept, kept_counts, n_kept=0)
         self.effective_min_count = lowest
-        self._why_empty = _why_none_is_kept(counts, lowest)
+        self._why_empty = _why_none_is_kept(counts, lowest, is_capped=lowest > least)
         logger.info("kept %d of %d different words", report["num_retained_words"], len(words))
         return report
 
@@ -228,18 +231,18 @@ class Vocabulary(Settings):
         self.syn1 = core.aligned_zeros(len(self._wv), self.vector_size)
 
     def _paths(self) -> Paths:
-        turns, nodes = (self._wv.expandos[name].tolist() for name in ("code", "point"))
         try:
+            turns, nodes = (self._wv.expandos[name].tolist() for name in ("code", "point"))
             offsets = np.cumsum([0, *map(len, nodes)], dtype=np.int64)
             paths = Paths(offsets, np.concatenate(nodes).astype(np.int32), np.concatenate(turns).astype("u1"))
             if paths.is_valid(len(self._wv)):
                 return paths
-        except (TypeError, ValueError):
+        except (KeyError, TypeError, ValueError):
             pass
         raise ValueError("the tree of hs=1 does not fit wv; add words with build_vocab(update=True)")
 
     def _counts(self) -> Counts:
-        return np.maximum(self._wv.expandos.get("count", np.ones(len(self._wv))), 0).astype(np.int64)
+        return _checked_counts(self._wv.expandos.get("count", np.ones(len(self._wv))))
 
     def _output_names(self) -> list[str]:
         return ["syn1neg"] * bool(self.negative) + ["syn1"] * bool(self.hs)
@@ -249,14 +252,23 @@ class Vocabulary(Settings):
         return copies * self.estimate_memory(max(n_words, 1))["total"]
 
 
+def _checked_counts(counts: NDArray[Any]) -> Counts:
+    is_numbers = counts.ndim == 1 and counts.dtype.kind in "iuf"
+    if not (is_numbers and (counts >= 0).all() and counts.sum(dtype=float) < 2**62):
+        raise ValueError("the counts of words must be numbers from 0 up, with a sum under 2**62")
+    return counts.astype(np.int64)
+
+
 def _ragged(values: NDArray[Any], offsets: Counts) -> NDArray[np.object_]:
     parts = (values[start:stop] for start, stop in pairwise(offsets.tolist()))
     return np.fromiter(parts, object, len(offsets) - 1)
 
 
-def _why_none_is_kept(counts: Counts, lowest: int) -> str:
+def _why_none_is_kept(counts: Counts, lowest: int, is_capped: bool) -> str:
     if not len(counts):
         return "the corpus has no words"
     if counts.max() >= lowest:
         return "trim_rule dropped every word"
+    if is_capped:
+        return "too many words tie for the highest count; raise max_final_vocab or max_vocab_size"
     return f"no word occurs {lowest} times (the commonest has {counts.max()}); lower min_count or add text"

@@ -13,7 +13,7 @@ from sawe.corpus.text_files import PathLike
 from sawe.corpus.vocabulary import TrimRule
 from sawe.files.archive import ModelFileError, is_archive
 from sawe.models.base import BaseModel
-from sawe.models.saving import COUNTERS, WrongKindError, class_only
+from sawe.models.saving import COUNTERS, LAYERS, WrongKindError, class_only
 from sawe.models.settings import SETTINGS, refuse_unknown
 from sawe.progress import logger
 from sawe.vectors import KeyedVectors
@@ -138,6 +138,24 @@ class Word2Vec(BaseModel):
         """The same as `wv.init_sims`."""
         self.wv.init_sims(replace)
 
+    def to_gensim(self) -> Any:
+        """A copy as a `gensim.models.Word2Vec`, which can go on training there. Needs gensim."""
+        wv = self.wv.to_gensim()  # first, because it says what to do if gensim is missing
+        from gensim.models import Word2Vec as GensimWord2Vec
+
+        settings = {**self._settings(), "seed": self.seed % 2**32}
+        # gensim makes its own sampling tables from our counts, if it keeps each word and its place.
+        as_given = {"min_count": 0, "max_final_vocab": None, "sorted_vocab": 0, "null_word": 0}
+        copy = GensimWord2Vec(**settings | as_given)
+        if len(wv):
+            counts = np.maximum(self._counts(), 1).tolist()
+            copy.build_vocab_from_freq(dict(zip(wv.index_to_key, counts, strict=True)))
+            wv.expandos = {**copy.wv.expandos, **wv.expandos, "sample_int": copy.wv.expandos["sample_int"]}
+        wv.vectors = np.ascontiguousarray(wv.vectors, np.float32)
+        layers = {name: np.array(layer, np.float32, order="C") for name, layer in self._layers().items()}
+        vars(copy).update(settings, wv=wv, **layers, **self._counters())
+        return copy
+
     def save(
         self, fname_or_handle: PathLike | BinaryIO, separately: object = None, sep_limit: int | None = None
     ) -> None:
@@ -159,9 +177,9 @@ class Word2Vec(BaseModel):
         attributes = {**saved.attributes, "vector_size": saved.wv.vector_size}
         try:
             model = cls(**{name: attributes[name] for name in SETTINGS if name in attributes})
-            vars(model).update({name: kind(attributes.get(name) or 0) for name, kind in COUNTERS.items()})
+            model._set_counters({name: attributes.get(name) or 0 for name in COUNTERS})
         except (TypeError, ValueError, OverflowError) as error:
             raise ModelFileError(f"{fname} has a setting that cannot be used: {error}") from error
-        vars(model).update({name: attributes[name] for name in ("syn1neg", "syn1") if name in attributes})
+        vars(model).update({name: attributes[name] for name in LAYERS if attributes.get(name) is not None})
         model.wv = saved.wv
         return model

@@ -1,0 +1,199 @@
+"""Files as people save them give the clean result, or an error that names file, line and remedy."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import random
+import tempfile
+import tracemalloc
+
+import psutil
+import pytest
+
+from sawe import LineSentence, PathLineSentences, Text8Corpus, Texts
+from sawe.corpus import spill, text_files
+from sawe.corpus.numbered import BREAK, UNKNOWN, Corpus
+from sawe.corpus.tokenizers import WHITESPACE, WORDS
+
+CLEAN = "the café\nthe bank\n"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "text.txt"
+
+
+def spelled(corpus):
+    """The corpus as text again."""
+    forms = [corpus.forms[number] for number in corpus.numbers(0, len(corpus))]
+    return "".join("\n" if form is None else f"{corpus.tokenizer.normalise(form)} " for form in forms)
+
+
+@pytest.mark.parametrize("tokenizer", [WORDS, WHITESPACE], ids=["words", "whitespace"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN,
+        "\ufeffthe café\n\ufeffthe bank\n",
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(" ", "\xa0"),
+        CLEAN.replace(" ", " \t\u3000"),
+        "\n \n" + CLEAN.replace("\n", "\n\n\t\n"),
+        CLEAN.rstrip(),
+    ],
+)
+def test_spacing_and_marks_change_nothing(path, text, tokenizer):
+    path.write_bytes(text.encode())
+    corpus = Corpus(path, tokenizer)
+    assert spelled(corpus) == "the café \nthe bank \n"
+    assert corpus.fingerprint() == Corpus(Texts([CLEAN]), tokenizer).fingerprint()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Café, cafe\u0301; CAFE\u0301", ["café"]),
+        ("Привет, мир! МИР", ["привет", "мир"]),
+        ("हिन्दी भाषा। हिन्दी", ["हिन्दी", "भाषा"]),
+        ("good🙂day ❤️ 👩‍👩‍👧", ["good", "day"]),
+    ],
+)
+def test_words_in_any_script(path, text, words):
+    path.write_bytes(text.encode())
+    assert Corpus(path, WORDS).words == words
+    assert Corpus(path, WHITESPACE).words == list(dict.fromkeys(text.split()))
+
+
+@pytest.mark.parametrize(("extension", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_compression(tmp_path, extension, module):
+    path = tmp_path / f"text.{extension}"
+    path.write_bytes(module.compress(CLEAN.encode()))
+    assert Corpus(path, WORDS).words == ["the", "café", "bank"]
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(ValueError, match=f"text.{extension}, line .*cut short"):
+        Corpus(path, WORDS)
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1), ("utf-16-le", 2)])
+def test_other_encodings_are_named_not_guessed(path, encoding, line):
+    path.write_bytes("the bank\nthe café\n".encode(encoding))
+    with pytest.raises(ValueError, match=f"text.txt, line {line}: .*encoding="):
+        Corpus(path, WORDS)
+    assert Corpus(path, WORDS, encoding).words == ["the", "bank", "café"]
+    assert list(LineSentence(path, encoding=encoding)) == [["the", "bank"], ["the", "café"]]
+
+
+def test_folder_is_read_in_order_without_hidden_files(tmp_path):
+    files = {
+        "b.txt": b"b",
+        "a/z.txt": b"a",
+        "empty": b"",
+        ".DS_Store": b"\0",
+        ".git/x": b"x",
+        "Thumbs.db": b"\0",
+    }
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    corpus = Corpus(tmp_path, WORDS)
+    assert spelled(corpus) == "a \nb \n"
+    assert {piece.document for piece in corpus.pieces} == {"z.txt", "b.txt"}
+    assert list(PathLineSentences(tmp_path)) == [["b"]]
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0", b"SQLite format 3\0\1\2"])
+def test_binary_file_in_a_folder_is_named(tmp_path, data):
+    (tmp_path / "stray").write_bytes(data)
+    with pytest.raises(ValueError, match="stray, line 1: .*eave the file out"):
+        Corpus(tmp_path, WORDS)
+
+
+def test_missing_file_and_home_folder(path, monkeypatch):
+    monkeypatch.setenv("HOME", str(path.parent))
+    monkeypatch.setenv("USERPROFILE", str(path.parent))
+    with pytest.raises(FileNotFoundError, match="no file or folder .*text.txt"):
+        Corpus("~/text.txt", WORDS)
+    path.write_text("a")
+    assert Corpus(["~/text.txt", path], WORDS).n_tokens == 2
+
+
+def test_line_of_100_megabytes_takes_bounded_memory(path, monkeypatch):
+    monkeypatch.setattr(spill, "MEMORY_LIMIT", 1 << 20)
+    with path.open("w") as file:
+        file.writelines(["riverbank " * 100_000] * 100)
+    tracemalloc.start()
+    try:
+        corpus = Corpus(path, WORDS)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+        path.unlink()
+    assert (corpus.words, corpus.n_tokens, corpus.n_lines) == (["riverbank"], 10_000_000, 1)
+    assert peak < 25e6
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_readers_agree_with_their_definition_wherever_pieces_end(path, monkeypatch, seed):
+    rng = random.Random(seed)
+    monkeypatch.setattr(text_files, "PIECE_SIZE", rng.choice([1, 7, 50, 1000]))
+    text = "".join(rng.choices(["a", "é", " ", "\n"], [5, 5, 5, 1], k=300))
+    path.write_bytes(text.encode())
+    longest, limit = rng.choice([1, 2, 5, 100]), rng.choice([None, 0, 3])
+
+    def chunks(lines):
+        runs = map(str.split, lines)
+        return [run[i : i + longest] for run in runs for i in range(0, len(run), longest)]
+
+    by_line = chunks(text.split("\n")[:limit])
+    for reader, expected in [
+        (LineSentence(path, longest, limit), by_line),
+        (LineSentence(io.BytesIO(text.encode()), longest, limit), by_line),
+        (LineSentence(io.StringIO(text), longest, limit), by_line),
+        (PathLineSentences(path.parent, longest, limit), by_line),
+        (Text8Corpus(path, longest), chunks([text])),
+    ]:
+        assert list(reader) == expected
+        assert spelled(Corpus(reader, WORDS)) == spelled(Corpus(expected, WORDS))
+    assert spelled(Corpus(path, WHITESPACE)) == spelled(Corpus(LineSentence(path), WORDS))
+
+
+def test_a_subclass_that_rewrites_sentences_is_not_bypassed(path):
+    class Shouting(LineSentence):
+        def __iter__(self):
+            return ([word.upper() for word in sentence] for sentence in super().__iter__())
+
+    path.write_text("a b")
+    assert Corpus(Shouting(path), WHITESPACE).words == ["A", "B"]
+
+
+def test_ids_mark_unknown_words_and_both_ends():
+    text = Corpus([["a", "b"], ["a"]], WHITESPACE).in_vocabulary({"z": 0, "a": 1})
+    assert text.read(-1, 6).tolist() == [BREAK, 1, UNKNOWN, BREAK, 1, BREAK, BREAK]
+    assert text.counts.tolist() == [0, 2]
+
+
+def test_spilled_corpus_is_the_same_and_leaves_no_file(tmp_path, monkeypatch):
+    texts = [f"Line {number} of many" for number in range(3000)]
+    in_memory = Corpus(Texts(texts, texts), WORDS)
+    monkeypatch.setattr(spill, "MEMORY_LIMIT", 1000)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    n_open = psutil.Process().num_fds if os.name == "posix" else psutil.Process().num_handles
+    before = n_open()
+    spilled = Corpus(Texts(texts, texts), WORDS, keep_wording=True)
+    assert n_open() == before + 2
+    for start, stop in [(0, len(spilled)), (1025, 9000), (14_990, 20_000), (20_000, 20_001)]:
+        assert spilled.numbers(start, stop).tolist() == in_memory.numbers(start, stop).tolist()
+    assert [spilled.wording(piece) for piece in spilled.pieces] == [f"{text}\n" for text in texts]
+    del spilled
+    assert n_open() == before
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_room_to_spill_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.setattr(spill, "MEMORY_LIMIT", 1)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    with pytest.raises(OSError, match="set TMPDIR"):
+        Corpus([["a"]], WHITESPACE)

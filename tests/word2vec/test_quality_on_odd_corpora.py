@@ -1,0 +1,89 @@
+"""Small and odd corpora, on which sharing noise words or rows between threads could cost quality.
+
+Each score is a mean over seeds and is printed beside gensim's; run with `-s` to see them.
+"""
+
+import numpy as np
+import pytest
+
+from sawe import Word2Vec
+
+pytestmark = pytest.mark.slow
+
+SEEDS = range(5)
+MODES = {"cbow": {}, "skip-gram": {"sg": 1}, "hs": {"hs": 1, "negative": 0}}
+
+
+def separation(wv, pairs, others):
+    """The chance that a pair of `pairs` has a higher cosine than one of `others`."""
+    unit = wv.get_normed_vectors()
+
+    def cosines(some):
+        rows = np.array(
+            [[wv.key_to_index[word] for word in pair] for pair in some if all(w in wv for w in pair)]
+        )
+        return (unit[rows[:, 0]] * unit[rows[:, 1]]).sum(axis=1)
+
+    low = np.sort(cosines(others))
+    return np.searchsorted(low, cosines(pairs)).mean() / len(low)
+
+
+def news():
+    """60,000 tokens. Words of one held-out article should be closer than words of two."""
+    from gensim.test.utils import lee_corpus_list as articles
+
+    rng = np.random.default_rng(0)
+    held_out = [sorted(set(article)) for article in articles[::10]]
+    pairs = [rng.choice(words, 2, replace=False) for words in held_out for _ in range(600)]
+    others = list(zip([pair[0] for pair in pairs], rng.permutation([pair[1] for pair in pairs]), strict=True))
+    others = [pair for pair in others if pair[0] != pair[1]]
+    text = [article for number, article in enumerate(articles) if number % 10]
+    return text, {"epochs": 20}, pairs, others
+
+
+def three_word_sentences():
+    """Each sentence draws on one of 50 topics of 20 words, with a third of its words at random."""
+    rng = np.random.default_rng(0)
+    words = 20 * rng.integers(50, size=(20_000, 1)) + rng.integers(20, size=(20_000, 3))
+    words = np.where(rng.random(words.shape) < 1 / 3, rng.integers(1000, size=words.shape), words)
+    pairs = [(a, b) for a in range(1000) for b in range(a - a % 20, a)]
+    others = [(a, b) for a, b in rng.integers(1000, size=(10_000, 2)) if a // 20 != b // 20]
+    return words.astype(str).tolist(), {"epochs": 10}, np.array(pairs, str), np.array(others, str)
+
+
+def walks(n_walks):
+    """Random walks on a graph of 34 nodes in two communities. Neighbours should be closer than others."""
+    rng = np.random.default_rng(0)
+    side = np.arange(34) // 17
+    linked = np.triu(rng.random((34, 34)) < np.where(side[:, None] == side, 0.2, 0.02), 1)
+    linked |= np.eye(34, k=1, dtype=bool)
+    linked |= linked.T
+    steps = [np.arange(n_walks) % 34]
+    while len(steps) < 40:
+        steps.append((linked[steps[-1]] * rng.random((n_walks, 34))).argmax(axis=1))
+    pairs, others = (np.argwhere(np.triu(each, 1)).astype(str) for each in (linked, ~linked))
+    return np.transpose(steps).astype(str).tolist(), {"vector_size": 32}, pairs, others
+
+
+TASKS = {
+    "news": news,
+    "three words": three_word_sentences,
+    "few walks": lambda: walks(340),
+    "many walks": lambda: walks(17_000),  # enough for threads to share
+}
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("task", TASKS)
+def test_as_good_as_gensim(task, mode):
+    gensim = pytest.importorskip("gensim")
+    text, settings, pairs, others = TASKS[task]()
+    ours, theirs = (
+        np.mean(
+            [separation(cls(text, seed=seed, **settings, **MODES[mode]).wv, pairs, others) for seed in SEEDS]
+        )
+        for cls in (Word2Vec, gensim.models.Word2Vec)
+    )
+    print(f"{task}, {mode}: sawe {ours:.3f}, gensim {theirs:.3f}")
+    assert theirs > 0.52, "the task tells nothing"
+    assert ours > theirs - 0.02
