@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import Any
 
 from sawe.arrays import Key
 from sawe.corpus.readers import Files, RawText, SplitText
@@ -30,7 +31,7 @@ def classify(source: CorpusSource, encoding: str) -> RawText | Iterator[Iterable
         return Files([source], encoding)
     if isinstance(source, RawText) and not _has_own_iterator(source):
         return source
-    items = iter(source)  # type: ignore[arg-type]
+    items: Iterator[Any] = iter(source)  # type: ignore[arg-type]
     for first in items:
         if not isinstance(first, str | os.PathLike):
             return chain([first], items)

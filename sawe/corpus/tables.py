@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
-from typing import TextIO
+from typing import Literal, TextIO
 
 from sawe.corpus.readers import RawText, gather
 from sawe.corpus.text_files import PathLike, find_files
@@ -117,7 +117,7 @@ class Table(RawText):
 def _filled_rows(file: TextIO, path: str, delimiter: str, quotes: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line on which it starts."""
     csv.field_size_limit(_LONGEST_FIELD)  # the module has no limit per reader
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     reader = csv.reader(file, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     line = 1
     try:

@@ -10,7 +10,7 @@ from sawe.files.text import TextDecodeError, open_text
 
 PathLike = str | os.PathLike[str]
 
-PIECE_SIZE = 1 << 20
+PIECE_SIZE = 1 << 17  # characters; a piece and its numbers then stay in the processor's cache
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
 

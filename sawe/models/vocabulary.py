@@ -72,7 +72,7 @@ class Vocabulary(Settings):
         keep_raw_vocab
             Leave the counts of all words, kept or not, in `raw_vocab`.
         trim_rule
-            `trim_rule(word, count, min_count)` gives 1 to drop a word, 2 to keep it, 0 to let the count decide.
+            `trim_rule(word, count, min_count)` gives 1 to drop a word, 2 to keep it, 0 to go by its count.
         min_count
             Used in place of the model's.
         """
@@ -218,7 +218,7 @@ class Vocabulary(Settings):
             self._plant_tree()
 
     def _grown(self, matrix: Floats | None, n_kept: int, n_rows: int) -> Floats:
-        grown = core.aligned_zeros(n_rows, self.vector_size)
+        grown: Floats = core.aligned_zeros(n_rows, self.vector_size)
         if n_kept and matrix is not None:
             grown[:n_kept] = matrix
         return grown

@@ -212,7 +212,7 @@ def _read_pairs(
     path: StrPath, delimiter: str, encoding: str, fold: Callable[[str], str]
 ) -> list[tuple[str, str, float]]:
     rated: list[tuple[str, str, float]] = []
-    headings = []
+    headings, has_header = [], False
     expected = f"two words and a number such as 7.5, separated by delimiter={delimiter!r}"
     with open_text(path, encoding) as text:
         for number, line in enumerate(text, 1):
@@ -221,14 +221,17 @@ def _read_pairs(
                 continue
             if len(fields) == 3 and all(fields) and math.isfinite(rating := _number(fields[2])):
                 rated.append((fold(fields[0]), fold(fields[1]), rating))
-            elif not rated and not any(_NUMERIC.match(field) for field in fields[2:]):
-                headings.append(line.strip()[:80])
+            elif not (rated or has_header) and not any(_NUMERIC.match(field) for field in fields[2:]):
+                headings.append((number, line.strip()[:80]))
+                has_header = len(fields) == 3 and all(fields)
             else:
                 raise _unexpected(path, number, line, expected)
+    if headings and not rated:
+        raise _unexpected(path, *headings[0], expected)
     if not rated:
         raise ValueError(f"{os.fspath(path)} has no line of {expected}")
     if headings:  # a first pair without its rating looks the same, so the user is told
-        logger.warning("%s: skipped as headings: %s", path, headings)
+        logger.warning("%s: skipped as headings: %s", path, [line for _, line in headings])
     return rated
 
 

@@ -82,7 +82,9 @@ def test_pairs(vectors, write, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (PAIRS.replace("\t", ";"), "no line of .*delimiter="),
+        (PAIRS.replace("\t", ";"), "line 1: .*delimiter="),
+        ("first\tsecond\tmean\n" + PAIRS.replace("9", "n/a"), "line 2"),
+        ("# a comment\n", "no line of"),
         (PAIRS.replace("9", "9,5"), "line 1"),
         (PAIRS.replace("9", "NaN"), "line 1"),
         (PAIRS.replace("6", "n/a"), "line 2"),

@@ -54,9 +54,8 @@ QUERIES = {
 
 @pytest.fixture(scope="module")
 def gensim():
-    import gensim.test.utils
-
-    return gensim
+    pytest.importorskip("gensim.test.utils")
+    return pytest.importorskip("gensim")
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,9 @@
 Each score is a mean over seeds and is printed beside gensim's; run with `-s` to see them.
 """
 
+from collections import Counter
+from itertools import chain, pairwise
+
 import numpy as np
 import pytest
 
@@ -29,23 +32,22 @@ def separation(wv, pairs, others):
 
 
 def news():
-    """60,000 tokens. Words of one held-out article should be closer than words of two."""
+    """60,000 tokens. Neighbours in held-out articles should be closer than other words."""
     from gensim.test.utils import lee_corpus_list as articles
 
-    rng = np.random.default_rng(0)
-    held_out = [sorted(set(article)) for article in articles[::10]]
-    pairs = [rng.choice(words, 2, replace=False) for words in held_out for _ in range(600)]
-    others = list(zip([pair[0] for pair in pairs], rng.permutation([pair[1] for pair in pairs]), strict=True))
-    others = [pair for pair in others if pair[0] != pair[1]]
+    common = dict(Counter(chain(*articles)).most_common(100))
+    held_out = [[word for word in article if word not in common] for article in articles[::10]]
+    pairs = [pair for words in held_out for pair in pairwise(words)]
+    others = [(first, second) for first, _ in pairs[::20] for _, second in pairs[::20] if first != second]
     text = [article for number, article in enumerate(articles) if number % 10]
     return text, {"epochs": 20}, pairs, others
 
 
 def three_word_sentences():
-    """Each sentence draws on one of 50 topics of 20 words, with a third of its words at random."""
+    """Each sentence draws on one of 50 topics of 20 words, with half of its words at random."""
     rng = np.random.default_rng(0)
     words = 20 * rng.integers(50, size=(20_000, 1)) + rng.integers(20, size=(20_000, 3))
-    words = np.where(rng.random(words.shape) < 1 / 3, rng.integers(1000, size=words.shape), words)
+    words = np.where(rng.random(words.shape) < 0.5, rng.integers(1000, size=words.shape), words)
     pairs = [(a, b) for a in range(1000) for b in range(a - a % 20, a)]
     others = [(a, b) for a, b in rng.integers(1000, size=(10_000, 2)) if a // 20 != b // 20]
     return words.astype(str).tolist(), {"epochs": 10}, np.array(pairs, str), np.array(others, str)
@@ -85,5 +87,5 @@ def test_as_good_as_gensim(task, mode):
         for cls in (Word2Vec, gensim.models.Word2Vec)
     )
     print(f"{task}, {mode}: sawe {ours:.3f}, gensim {theirs:.3f}")
-    assert theirs > 0.52, "the task tells nothing"
+    assert theirs > 0.6, "the task tells nothing"
     assert ours > theirs - 0.02

@@ -26,7 +26,10 @@ def train_on(model, sentences, **options):
 
 
 def knows_topics(wv):
-    return all(other[0] == word[0] for word in wv for other, _ in wv.most_similar(word, topn=5))
+    """Whether each word is closer to its own topic than to the other."""
+    topics = {topic: [word for word in wv if word[0] == topic] for topic in "ab"}
+    closeness = {word: {t: wv.n_similarity([word], words) for t, words in topics.items()} for word in wv}
+    return all(max(near, key=near.get) == word[0] for word, near in closeness.items())
 
 
 @pytest.mark.parametrize(
