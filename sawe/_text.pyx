@@ -53,6 +53,7 @@ memset(MASKS, 0xFF, SHORT + 1)
 
 
 @cython.final
+@cython.auto_pickle(False)
 cdef class Scanner:
     """Finds tokens. `classify(character)` gives one of `CLASSES`, and is asked once for each."""
 
@@ -180,6 +181,7 @@ cdef inline bint spells(str form, str text, Py_ssize_t start, Py_ssize_t end) no
 
 
 @cython.final
+@cython.auto_pickle(False)
 cdef class Numbering:
     """Numbers the forms of tokens in order of first appearance.
 

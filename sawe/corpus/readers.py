@@ -10,6 +10,7 @@ from typing import IO, Any
 from sawe.checks import whole_number
 from sawe.corpus.text_files import PIECE_SIZE, PathLike, find_files, read_file, read_pieces, whole_lines
 from sawe.corpus.tokenizers import WHITESPACE
+from sawe.files.text import TextDecodeError
 
 MAX_WORDS_IN_BATCH = 10_000
 
@@ -121,6 +122,8 @@ class LineSentence(SplitText):
         try:
             for piece in read_pieces(text, name, self.limit):
                 yield os.path.basename(name), piece
+        except UnicodeDecodeError as error:
+            raise TextDecodeError.at(name or "the open file", error, error.encoding) from None
         finally:
             if is_binary and isinstance(text, io.TextIOWrapper) and not text.closed:
                 text.detach()  # or it would close the caller's file

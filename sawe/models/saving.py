@@ -9,7 +9,7 @@ from sawe.arrays import Floats
 from sawe.checks import whole_number
 from sawe.corpus.text_files import PathLike
 from sawe.files.archive import Archive, ModelFileError, read_archive, write_archive
-from sawe.models.vocabulary import Vocabulary
+from sawe.models.vocabulary import LAYERS, Vocabulary
 from sawe.training.checkpoint import State
 from sawe.vectors import KeyedVectors
 
@@ -23,7 +23,6 @@ COUNTERS = {
     "running_training_loss": float,
     "min_alpha_yet_reached": float,
 }
-LAYERS = ("syn1neg", "syn1")
 _LOADERS = {"checkpoint": "pass it as checkpoint= to resume its run"}
 
 

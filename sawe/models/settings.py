@@ -28,7 +28,7 @@ REAL_NUMBERS = {
 SWITCHES = ("sg", "hs", "cbow_mean", "null_word", "sorted_vocab", "compute_loss", "shrink_windows")
 OPTIONAL = ("max_vocab_size", "max_final_vocab")
 SETTINGS = (*WHOLE_NUMBERS, *REAL_NUMBERS, *SWITCHES, "comment")
-RENAMED_IN_GENSIM_4 = {"size": "vector_size", "iter": "epochs"}
+RENAMED_IN_GENSIM_4 = {"size": "vector_size", "iter": "epochs", "sentences": "corpus_iterable"}
 
 
 class Settings:

@@ -20,6 +20,7 @@ from sawe.simd import core
 from sawe.training.huffman import Paths, huffman_paths
 from sawe.vectors import KeyedVectors
 
+LAYERS = ("syn1neg", "syn1")
 _BYTES_PER_WORD = 200  # its string, and its places in a list, a dict and the training tables
 _ROWS_AT_ONCE = 1024
 
@@ -205,6 +206,8 @@ class Vocabulary(Settings):
             rows[:] = (random.random(rows.shape, np.float32) * 2 - 1) / self.vector_size
         if self.negative:
             self.syn1neg = self._grown(getattr(self, "syn1neg", None), n_kept, len(words))
+        for name in set(LAYERS) - set(self._output_names()):  # left from earlier settings, for other words
+            vars(self).pop(name, None)
 
         wv.vectors, wv.vector_size, wv.norms = vectors, self.vector_size, None
         wv.index_to_key, wv.key_to_index = list(words), dict(zip(words, range(len(words)), strict=True))

@@ -13,8 +13,9 @@ from sawe.corpus.text_files import PathLike
 from sawe.corpus.vocabulary import TrimRule
 from sawe.files.archive import ModelFileError, is_archive
 from sawe.models.base import BaseModel
-from sawe.models.saving import COUNTERS, LAYERS, WrongKindError, class_only
+from sawe.models.saving import COUNTERS, WrongKindError, class_only
 from sawe.models.settings import SETTINGS, refuse_unknown
+from sawe.models.vocabulary import LAYERS
 from sawe.progress import logger
 from sawe.vectors import KeyedVectors
 from sawe.vectors.gensim_files import read_gensim
@@ -153,6 +154,8 @@ class Word2Vec(BaseModel):
             wv.expandos = {**copy.wv.expandos, **wv.expandos, "sample_int": copy.wv.expandos["sample_int"]}
         wv.vectors = np.ascontiguousarray(wv.vectors, np.float32)
         layers = {name: np.array(layer, np.float32, order="C") for name, layer in self._layers().items()}
+        if any(layer.shape != wv.vectors.shape for layer in layers.values()):  # gensim would not check
+            raise ValueError("wv does not fit the output weights; convert it alone with wv.to_gensim()")
         vars(copy).update(settings, wv=wv, **layers, **self._counters())
         return copy
 

@@ -86,6 +86,11 @@ def test_other_encodings_are_named_not_guessed(path, encoding, line):
     assert list(LineSentence(path, encoding=encoding)) == [["the", "bank"], ["the", "café"]]
 
 
+def test_open_file_in_another_encoding():
+    with pytest.raises(ValueError, match="the open file: .*encoding="):
+        list(LineSentence(io.BytesIO(CLEAN.encode("cp1252"))))
+
+
 def test_folder_is_read_in_order_without_hidden_files(tmp_path):
     files = {
         "b.txt": b"b",

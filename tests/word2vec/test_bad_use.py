@@ -106,6 +106,13 @@ def test_calls_out_of_order(topics):
         Word2Vec().build_vocab(topics, update=True)
 
 
+def test_new_vocabulary_drops_weights_that_no_longer_train(fit):
+    model = fit(hs=1, negative=0)
+    model.hs, model.negative = 0, 5
+    model.build_vocab([["x", "y"]])
+    assert (model.syn1neg.shape, hasattr(model, "syn1")) == ((2, 12), False)
+
+
 def test_read_only_model_answers_but_does_not_train(model, topics, tmp_path):
     model.save(tmp_path / "model")
     mapped = Word2Vec.load(tmp_path / "model", mmap="r")

@@ -100,3 +100,9 @@ def test_gensim_copy_subsamples_as_ours_does(theirs, fit, topics):
     ours, other = (each.train(topics, total_examples=600, epochs=5)[0] for each in (model, model.to_gensim()))
     assert other == pytest.approx(ours, rel=0.05)
     assert type(Word2Vec().to_gensim()) is theirs.Word2Vec
+
+
+def test_model_whose_rows_were_edited_is_not_handed_to_gensim(theirs, model):
+    model.wv["new"] = np.ones(12)
+    with pytest.raises(ValueError, match="wv.to_gensim"):
+        model.to_gensim()
