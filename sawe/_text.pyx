@@ -195,7 +195,7 @@ cdef class Numbering:
     cdef int shift
     cdef bint in_line
 
-    def __init__(self):
+    def __cinit__(self):
         self.forms, self.numbers_of_integers = [None], {}
         self.cells, self.shift = np.zeros(1 << 10, dtype=CELL), 64 - 10
 
