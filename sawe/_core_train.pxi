@@ -72,6 +72,7 @@ cdef class Learner:
     cdef const float[::1] gains
     cdef int n_vecs, window, negative, most_pairs
     cdef bint skip_gram, cbow_mean, shrink_windows, learn_outputs, count_loss, has_tree, has_gains
+    cdef Py_ssize_t merge_every
     cdef uint64_t random
     cdef double loss
     cdef float rate
@@ -123,26 +124,34 @@ cdef class Learner:
         float first_rate,
         float last_rate,
         int most_pairs,
+        int n_merges,
         uint64_t seed,
     ):
         """Train on a block: `words` are predicted, from the input `rows` around them. Returns the loss."""
         if rows.shape[0] != words.shape[0]:
             raise ValueError("expected one input row for each word")
         self.random, self.loss, self.next_noise, self.most_pairs = seed, 0, NOISE_BATCH, max(most_pairs, 1)
+        self.merge_every = words.shape[0] // n_merges + 1
         with nogil:
-            self.inputs.check_out()
-            self.outputs.check_out()
-            self.nodes.check_out()
+            self.check_out()
             self.sweep(words, rows, first_rate, last_rate)
-            self.inputs.check_in()
-            self.outputs.check_in()
-            self.nodes.check_in()
+            self.check_in()
         return self.loss
+
+    cdef void check_out(self) noexcept nogil:
+        self.inputs.check_out()
+        self.outputs.check_out()
+        self.nodes.check_out()
+
+    cdef void check_in(self) noexcept nogil:
+        self.inputs.check_in()
+        self.outputs.check_in()
+        self.nodes.check_in()
 
     cdef void sweep(
         self, const int32_t[::1] words, const int32_t[::1] rows, float first_rate, float last_rate
     ) noexcept nogil:
-        cdef Py_ssize_t n = words.shape[0], run_end, position, size
+        cdef Py_ssize_t n = words.shape[0], run_end, position, size, next_merge = self.merge_every
         cdef Group group
         group.start, group.reach = 0, self.window
         while group.start < n:
@@ -151,6 +160,10 @@ cdef class Learner:
             while group.end < n and words[group.end] != BREAK:
                 group.end += 1
             while group.last < group.end and group.end - group.start > 1 and not self.stop[0]:
+                if group.last > next_merge:
+                    self.check_in()
+                    self.check_out()
+                    next_merge += self.merge_every
                 # A run of centres shares one reach; the reach decides how many of them fit in a step.
                 run_end = min(group.last + XRUN, group.end)
                 if self.shrink_windows:
@@ -341,8 +354,6 @@ cdef class Learner:
                 else:
                     pairs = (<Row>self.serves[i])[j]
                 error = (<Row>self.labels)[j] - sigmoid((<Row>errors[i])[j])
-                if XCLIP:
-                    pairs = pairs * vmin(splat(1), vmax(splat(0), (splat(36) - (<Row>errors[i])[j] * (<Row>errors[i])[j]) * splat(1000)))
                 if self.count_loss:
                     self.add_loss(error, pairs, min(LANES, n_outputs - j * LANES))
                 (<Row>errors[i])[j] = splat(self.rate) * pairs * error

@@ -88,6 +88,21 @@ cdef inline void dot_rows(
         i += height
 
 
+cdef inline void square_rows(Row* rows, int n_rows, int n_vecs, float* squares) noexcept nogil:
+    """squares[i] = rows[i] . rows[i]. Both need three spare places."""
+    cdef vec sums[4]
+    cdef int i, j, k
+    for i in range(n_rows, (n_rows + 3) & ~3):
+        rows[i] = rows[0]
+    for i in range(0, n_rows, 4):
+        for j in range(4):
+            sums[j] = splat(0)
+        for k in range(n_vecs):
+            for j in range(4):
+                sums[j] += rows[i + j][k] * rows[i + j][k]
+        vsum4(sums[0], sums[1], sums[2], sums[3], squares + i)
+
+
 # targets[i] += sum over j of weights[i * target_pitch + j * source_pitch] * sources[j]
 cdef struct Mixture:
     Row* targets
@@ -221,3 +236,8 @@ cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:
 cdef inline int below(uint64_t bits, int limit) noexcept nogil:
     """A whole number under `limit`, from the high half of 64 random bits."""
     return <int>(((bits >> 32) * <uint64_t>limit) >> 32)
+
+
+cdef inline double uniform(uint64_t* state) noexcept nogil:
+    """A number from 0 up to 1."""
+    return (next_random(state) >> 11) / 9007199254740992.0

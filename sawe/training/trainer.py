@@ -83,7 +83,6 @@ class Totals(NamedTuple):
 
 
 class Trainer:
-    shuffle=True
     """Trains `matrices` on `text`, block by block on up to `workers` threads."""
 
     def __init__(
@@ -127,7 +126,7 @@ class Trainer:
         random = np.random.default_rng(seed)
         seeds = random.integers(2**63, size=(self.n_blocks, 3))
         # In file order, the vectors would end up leaning towards the topics that come last.
-        order = random.permutation(self.n_blocks) if self.shuffle else np.arange(self.n_blocks)
+        order = random.permutation(self.n_blocks)
         rate_at = np.linspace(*rates, self.n_blocks + 1)
         local = threading.local()
 
@@ -162,7 +161,7 @@ class Trainer:
         centres, rows = words.take(kept), self.label(Block(start, words, kept, seeds[1]))
         first_rate, last_rate = rates
         most_pairs = int(LARGEST_STEP / max(first_rate, last_rate, 1e-3))
-        loss = learner.train(centres, rows, first_rate, last_rate, most_pairs, seeds[2])
+        loss = learner.train(centres, rows, first_rate, last_rate, most_pairs, self.n_threads // 2 or 1, seeds[2])
         return Totals(int(np.count_nonzero(centres >= 0)), loss)
 
     def _new_learner(self) -> "core.Learner":

@@ -1,0 +1,161 @@
+# The published stream rules. Each word has room for the same number of senses, and each sense for the
+# same number of representatives. Callers keep two threads away from one word.
+
+cdef enum:
+    CLASSIC, DDCRP, CRP, KMEANS, MSSG, NP_MSSG
+
+RULES = {
+    "biscuit-classic": CLASSIC, "ddcrp": DDCRP, "crp": CRP,
+    "sequential-kmeans": KMEANS, "mssg": MSSG, "np-mssg": NP_MSSG,
+}
+
+
+@cython.final
+cdef class Stream:
+    """Applies one rule to arrays that the caller owns. See `sawe/_cluster.pyi` for the arguments."""
+
+    cdef int rule, n_vecs, most_senses, most_kept
+    cdef float[:, :, ::1] centres, squares
+    cdef float[:, :, :, ::1] representatives
+    cdef int32_t[:, ::1] n_kept
+    cdef int64_t[:, ::1] counts
+    cdef const float[::1] thresholds
+    cdef const float[:, :, ::1] sense_vectors
+
+    def __init__(self, str rule, *, counts, centres, representatives, squares, n_kept, thresholds, sense_vectors):
+        self.rule = RULES[rule]
+        self.counts, self.centres, self.thresholds = counts, centres, thresholds
+        self.representatives, self.squares, self.n_kept = representatives, squares, n_kept
+        self.sense_vectors = centres if sense_vectors is None else sense_vectors
+        self.most_senses, self.most_kept = counts.shape[1], representatives.shape[2] - 1
+        self.n_vecs = centres.shape[2] // LANES
+        if self.most_senses > MAX_SENSES or self.most_kept > MAX_REPRESENTATIVES:
+            raise ValueError(f"expected at most {MAX_SENSES} senses of {MAX_REPRESENTATIVES} representatives")
+
+    def assign(self, const float[:, ::1] ices, const int32_t[::1] words, uint64_t seed):
+        """Give each ICE, in order, a sense of its word, and learn from it."""
+        labels = np.empty(words.shape[0], dtype=np.int32)
+        cdef int32_t[::1] out = labels
+        cdef Py_ssize_t use
+        with nogil:
+            for use in range(words.shape[0]):
+                out[use] = self.assign_one(<Row>&ices[use, 0], words[use], &seed)
+        return labels
+
+    cdef int assign_one(self, Row ice, int32_t word, uint64_t* random) noexcept nogil:
+        cdef float square = dot(ice, ice, self.n_vecs)
+        cdef int n_senses = 0, sense = 0
+        while n_senses < self.most_senses and self.counts[word, n_senses]:
+            sense = n_senses if self.counts[word, n_senses] > self.counts[word, sense] else sense
+            n_senses += 1
+        if square == 0:  # a use without context tells nothing: it takes the commonest sense
+            return sense
+        if n_senses and self.rule == CLASSIC:
+            sense = self.nearest_representative(ice, square, word, n_senses)
+        elif n_senses and (self.rule == DDCRP or self.rule == CRP):
+            sense = self.draw(ice, square, word, n_senses, random)
+        elif n_senses:
+            sense = self.nearest_centre(ice, square, word, n_senses)
+        self.counts[word, sense] += 1
+        if self.most_kept > 0:
+            self.keep(ice, square, word, sense, max(n_senses, sense + 1))
+        else:
+            self.move_centre(word, sense, ice, 1.0 / self.counts[word, sense])
+        return sense
+
+    cdef inline void move_centre(self, int32_t word, int sense, Row to, float step) noexcept nogil:
+        cdef Row centre = <Row>&self.centres[word, sense, 0]
+        cdef int k
+        for k in range(self.n_vecs):
+            centre[k] += splat(step) * (to[k] - centre[k])
+
+    cdef inline int dot_kept(self, Row row, int32_t word, int sense, float* dots) noexcept nogil:
+        cdef int n = self.n_kept[word, sense]
+        dot_each(row, &self.representatives[word, sense, 0, 0], n, self.n_vecs * LANES, self.n_vecs, dots)
+        return n
+
+    cdef int nearest_representative(self, Row ice, float square, int32_t word, int n_senses) noexcept nogil:
+        cdef float dots[MAX_REPRESENTATIVES + 1 + SPARE]
+        cdef float least = INFINITY, distance
+        cdef int sense, i, best = 0
+        for sense in range(n_senses):
+            for i in range(self.dot_kept(ice, word, sense, dots)):
+                distance = square + self.squares[word, sense, i] - 2 * dots[i]
+                if distance < least:
+                    least, best = distance, sense
+        if sqrtf(max(least, 0)) > self.thresholds[word] and n_senses < self.most_senses:
+            return n_senses
+        return best
+
+    cdef int nearest_centre(self, Row ice, float square, int32_t word, int n_senses) noexcept nogil:
+        cdef float scores[MAX_SENSES]
+        cdef Row centre
+        cdef int sense
+        for sense in range(n_senses):
+            centre = <Row>&self.centres[word, sense, 0]
+            if self.rule == KMEANS:
+                scores[sense] = 2 * dot(ice, centre, self.n_vecs) - dot(centre, centre, self.n_vecs)
+            else:
+                scores[sense] = cosine_of(ice, square, centre, self.n_vecs)
+        sense = largest(scores, n_senses)
+        if n_senses < self.most_senses and (self.rule != NP_MSSG or scores[sense] < self.thresholds[word]):
+            return n_senses
+        return sense
+
+    cdef int draw(self, Row ice, float square, int32_t word, int n_senses, uint64_t* random) noexcept nogil:
+        cdef float weights[MAX_SENSES + 1]
+        cdef float dots[MAX_REPRESENTATIVES + 1 + SPARE]
+        cdef double total = 0, n_seen = 0
+        cdef int sense, i
+        for sense in range(n_senses):
+            if self.rule == CRP:
+                weights[sense] = self.counts[word, sense] * max(
+                    cosine_of(ice, square, <Row>&self.sense_vectors[word, sense, 0], self.sense_vectors.shape[2] // LANES), 0
+                )
+            else:  # drawing a representative and taking its sense is drawing a sense by their summed weights
+                weights[sense] = 0
+                for i in range(self.dot_kept(ice, word, sense, dots)):
+                    weights[sense] += max(dots[i], 0) * inverse_length(square * self.squares[word, sense, i])
+            total += weights[sense]
+            n_seen += self.counts[word, sense]
+        if n_senses < self.most_senses:
+            weights[n_senses] = self.thresholds[word] / (1 if self.rule == CRP else n_seen + 1)
+            total += weights[n_senses]
+            n_senses += 1
+        total *= uniform(random)
+        for sense in range(n_senses):
+            total -= weights[sense]
+            if total < 0:
+                return sense
+        return largest(weights, n_senses)  # all are zero, or rounding ran past the end
+
+    cdef void keep(self, Row ice, float square, int32_t word, int sense, int n_senses) noexcept nogil:
+        """Add a representative. If that is one too many, evict the one far from home and close to rivals."""
+        cdef float dots[MAX_REPRESENTATIVES + 1 + SPARE]
+        cdef float badness[MAX_REPRESENTATIVES + 1]
+        cdef int n = self.n_kept[word, sense] + 1, other, i
+        cdef float centre_square, distance
+        cdef Row centre
+        set_scaled(<Row>&self.representatives[word, sense, n - 1, 0], ice, 1, self.n_vecs)
+        self.squares[word, sense, n - 1], self.n_kept[word, sense] = square, n
+        self.move_centre(word, sense, ice, 1.0 / n)
+        if n <= self.most_kept:
+            return
+        for i in range(n):
+            badness[i] = 0
+        for other in range(n_senses):
+            centre = <Row>&self.centres[word, other, 0]
+            centre_square = dot(centre, centre, self.n_vecs)
+            for i in range(self.dot_kept(centre, word, sense, dots)):
+                distance = sqrtf(max(self.squares[word, sense, i] + centre_square - 2 * dots[i], 0))
+                badness[i] += distance if other == sense else -distance
+        i, n = largest(badness, n), n - 1
+        self.move_centre(word, sense, <Row>&self.representatives[word, sense, i, 0], -1.0 / n)
+        set_scaled(
+            <Row>&self.representatives[word, sense, i, 0], <Row>&self.representatives[word, sense, n, 0], 1, self.n_vecs
+        )
+        self.squares[word, sense, i], self.n_kept[word, sense] = self.squares[word, sense, n], n
+
+
+cdef inline float cosine_of(Row ice, float square, Row other, int n_vecs) noexcept nogil:
+    return dot(ice, other, n_vecs) * inverse_length(square * dot(other, other, n_vecs))
