@@ -29,20 +29,20 @@ cdef inline float rescale(Row row, int n_vecs, float length) noexcept nogil:
     return before
 
 
-def add_to_slots(const int32_t[::1] words, const float[:, ::1] fillers, float[:, ::1] slots):
-    """For each token and each word in one of its slots: slots[that word, slot] += fillers[token]."""
+def add_to_slot(const int32_t[::1] words, int slot, const float[:, ::1] fillers, float[:, ::1] sums):
+    """For each token, and the word that stands in this slot of it: sums[word] += fillers[token]."""
     cdef Py_ssize_t position
-    cdef int32_t word, filler
-    cdef int slot
+    cdef int32_t filler, ahead
     with nogil:
         for position in range(words.shape[0]):
-            word = words[position]
-            for slot in range(N_SLOTS if word >= 0 else 0):
-                filler = word_beside(words, position, -slot_offset(slot))
-                if filler >= 0:
-                    add_scaled(
-                        <Row>&slots[word, slot * SLOT_WIDTH], <Row>&fillers[filler, 0], 1, SLOT_WIDTH // LANES
-                    )
+            ahead = max(words[min(position + 12, words.shape[0] - 1)], 0)
+            prefetch(&sums[ahead, 0])
+            prefetch(&sums[ahead, 16])
+            prefetch(&fillers[ahead, 0])
+            prefetch(&fillers[ahead, 16])
+            filler = word_beside(words, position, -slot_offset(slot))
+            if filler >= 0 and words[position] >= 0:
+                add_scaled(<Row>&sums[words[position], 0], <Row>&fillers[filler, 0], 1, SLOT_WIDTH // LANES)
 
 
 @cython.final

@@ -1,7 +1,7 @@
-"""The array types that cross module boundaries."""
+"""The array types that cross module boundaries, and ragged arrays: flat values with offsets."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -11,3 +11,14 @@ Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 
 Key = str | int
+
+
+def offsets_of(sizes: ArrayLike) -> Counts:
+    """Where each of these runs starts when they are laid end to end, and where the last one ends."""
+    return np.append(0, np.cumsum(sizes, dtype=np.int64))
+
+
+def ranges(starts: Counts, sizes: Counts) -> Counts:
+    """`range(start, start + size)` for each pair, end to end."""
+    offsets = offsets_of(sizes)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)

@@ -146,6 +146,11 @@ class WordIds(NamedTuple):
         before, after = max(-start, 0), max(stop - len(self.corpus), 0)
         return np.pad(ids, (before, after), constant_values=BREAK) if before or after else ids
 
+    def blocks(self) -> Iterator[tuple[int, Ids]]:
+        """All the ids in order, in blocks with the position of their start."""
+        for start in range(0, len(self.corpus), _TOKENS_IN_BATCH):
+            yield start, self.read(start, min(start + _TOKENS_IN_BATCH, len(self.corpus)))
+
 
 def _sentence_ends(line_ends: Counts, n_tokens: int, n_open: int, longest: int) -> tuple[Counts, int]:
     """Where sentences end among `n_tokens`, and how many tokens the last one has if it goes on."""

@@ -1,7 +1,8 @@
 """The models, under the module paths that gensim programs import."""
 
 from sawe.models import callbacks, keyedvectors, word2vec
+from sawe.models.senseword2vec import SenseWord2Vec
 from sawe.models.word2vec import Word2Vec
 from sawe.vectors import KeyedVectors
 
-__all__ = ["KeyedVectors", "Word2Vec", "callbacks", "keyedvectors", "word2vec"]
+__all__ = ["KeyedVectors", "SenseWord2Vec", "Word2Vec", "callbacks", "keyedvectors", "word2vec"]

@@ -185,7 +185,12 @@ class BaseModel(Saving):
             paths=self._paths() if self.hs else None,
         )
         return Trainer(
-            run.text, objective, matrices, workers=self.workers, block_size=self.batch_words, count_loss=count_loss
+            run.text,
+            objective,
+            matrices,
+            workers=self.workers,
+            block_size=self.batch_words,
+            count_loss=count_loss,
         )
 
     def _run_passes(
@@ -249,7 +254,9 @@ class BaseModel(Saving):
                     f"{shape}; add words with build_vocab(update=True)"
                 )
             if not matrix.flags.writeable:
-                raise ValueError(f"{name} is read-only; to train, load the model with mmap='c' or without mmap")
+                raise ValueError(
+                    f"{name} is read-only; to train, load the model with mmap='c' or without mmap"
+                )
         if len(wv.vectors_lockf) not in (1, len(wv)):
             raise ValueError(f"wv.vectors_lockf must hold 1 or {len(wv)} values, not {len(wv.vectors_lockf)}")
         if not all(0 <= row < len(wv) for row in wv.key_to_index.values()):

@@ -1,0 +1,68 @@
+"""The rules that split a word's uses into senses. Each also clusters a plain array."""
+
+from dataclasses import asdict
+from typing import Any
+
+from sawe.checks import one_of
+from sawe.clusterers.base import Clusterer
+from sawe.clusterers.batch import DPMM, Agglomerative, Estimator, KMeans, SphericalKMeans
+from sawe.clusterers.biscuit import Biscuit
+from sawe.clusterers.streams import CRP, DDCRP, MSSG, NPMSSG, ClassicBiscuit, SequentialKMeans
+from sawe.contexts.recipe import CLASSIC_ICE, ICE, IDF_ICE, MEAN_ICE
+
+__all__ = [
+    "CLASSIC_ICE",
+    "CLUSTERERS",
+    "CRP",
+    "DDCRP",
+    "DPMM",
+    "ICE",
+    "IDF_ICE",
+    "MEAN_ICE",
+    "MSSG",
+    "NPMSSG",
+    "Agglomerative",
+    "Biscuit",
+    "ClassicBiscuit",
+    "Clusterer",
+    "Estimator",
+    "KMeans",
+    "SequentialKMeans",
+    "SphericalKMeans",
+    "find_clusterer",
+]
+
+_STREAMS = (Biscuit, ClassicBiscuit, CRP, DDCRP, SequentialKMeans, MSSG, NPMSSG)
+CLUSTERERS: dict[str, type[Clusterer]] = {
+    kind.NAME: kind for kind in (*_STREAMS, KMeans, Agglomerative, SphericalKMeans, DPMM)
+}
+
+
+def find_clusterer(choice: object) -> Clusterer:
+    """The clusterer for a name, or for a scikit-learn estimator; a clusterer is returned as it is."""
+    if isinstance(choice, Clusterer):
+        choice.check()
+        return choice
+    if isinstance(choice, type):
+        raise TypeError(f"clusterer must be an object, not a class; write {choice.__name__}()")
+    if hasattr(choice, "fit_predict"):
+        return Estimator(estimator=choice)
+    one_of("clusterer, unless an object,", choice, CLUSTERERS)
+    return CLUSTERERS[str(choice)]()
+
+
+def clusterer_to_json(clusterer: Clusterer) -> dict[str, Any]:
+    """Its name and options. Of an estimator only a description is kept, as loading must not run code."""
+    options = {**clusterer.get_params(), "ice": asdict(clusterer.ice)}
+    if clusterer.words is not None:
+        options["words"] = sorted(clusterer.words, key=repr)
+    if options.get("estimator") is not None:
+        options["estimator"] = repr(options["estimator"])
+    return {"name": clusterer.NAME, **options}
+
+
+def clusterer_from_json(saved: dict[str, Any]) -> Clusterer:
+    """The inverse of `clusterer_to_json`."""
+    options = {name: value for name, value in saved.items() if name not in ("name", "estimator")}
+    kind = {**CLUSTERERS, Estimator.NAME: Estimator}[saved["name"]]
+    return kind(**{**options, "ice": ICE(**saved["ice"])})

@@ -1,0 +1,237 @@
+"""Clusterers that see a sample of a word's uses all at once, by way of scikit-learn."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sawe.arrays import Floats, Ids
+from sawe.checks import one_of, whole_number
+from sawe.clusterers.base import Clusterer, Split, sums_by_label
+from sawe.contexts.recipe import ICE, IDF_ICE
+from sawe.simd import cluster
+from sawe.vectors.cosine import unit
+
+Self = TypeVar("Self", bound="BatchClusterer")
+ESTIMATE = "estimate"
+
+
+@dataclass(kw_only=True)
+class BatchClusterer(Clusterer):
+    """Clusters a sample of ICEs; any use then takes the nearest cluster's centre.
+
+    Parameters
+    ----------
+    n_senses
+        A number, or "estimate": from 1 to `max_senses`, whichever best predicts held-out contexts.
+    dimensions
+        The principal components of each word's ICEs that are clustered. None is all.
+    retrain
+        Train sense vectors on the labelled corpus. If not, they are the clusters' centres in the space of
+        the word vectors, and a split word's vector becomes the mean of its senses.
+    """
+
+    RULES_FOR_N: ClassVar[tuple[str, ...]] = (ESTIMATE,)
+
+    n_senses: int | str = 5
+    max_senses: int = 5
+    dimensions: int | None = 32
+    retrain: bool = True
+    max_words: int | None = 6000
+    max_uses: int = 500
+
+    def check(self) -> None:
+        super().check()
+        if self.n_senses not in self.RULES_FOR_N:
+            whole_number(f"n_senses, unless {ESTIMATE!r},", self.n_senses, 1, cluster.MOST_SENSES)
+        whole_number("max_senses", self.max_senses, 1, cluster.MOST_SENSES)
+        if self.dimensions is not None:
+            whole_number("dimensions", self.dimensions, 1, 10_000)
+        one_of("retrain", self.retrain, (False, True))
+
+    @contextmanager
+    def splitting(self) -> Iterator[None]:
+        from sklearn.exceptions import ConvergenceWarning
+
+        with warnings.catch_warnings(), _thread_pools().limit(limits=1):
+            warnings.simplefilter("ignore", ConvergenceWarning)  # some word always has repeated contexts
+            yield
+
+    def split(self, ices: Floats, width: int, seed: int) -> Split | None:
+        return self.split_by(ices, self.cluster(self.reduced(ices), self._given_number(), seed))
+
+    def reduced(self, ices: Floats) -> Floats:
+        """`ices` on their main axes."""
+        if self.dimensions is None or self.dimensions >= min(ices.shape):
+            return ices
+        centred = ices - ices.mean(axis=0)
+        points: Floats = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -self.dimensions :]
+        return points
+
+    def cluster(self, points: Floats, n_senses: int, seed: int) -> Ids:
+        """The cluster of each point, from 0 up without gaps; -1 for one that the estimator calls noise."""
+        if min(n_senses, len(points)) < 2:
+            return np.zeros(len(points), np.int32)
+        with _thread_pools().limit(limits=1, user_api="openmp"):  # this limit is per thread
+            labels = np.asarray(self._labels(points, min(n_senses, len(points)), seed % 2**32))
+        found, sizes = np.unique(labels[labels >= 0], return_counts=True)
+        found = np.sort(found[np.argsort(-sizes, kind="stable")[: cluster.MOST_SENSES]])
+        return np.where(np.isin(labels, found), np.searchsorted(found, labels), -1).astype(np.int32)
+
+    def split_by(self, ices: Floats, labels: Ids) -> Split | None:
+        """The senses that these labels make."""
+        sums, counts = sums_by_label(ices, labels)
+        if len(counts) < 2:
+            return None
+        return Split.by_distance(sums / counts[:, None].astype(np.float32), np.ones_like(counts), counts)
+
+    def fit(self: Self, X: ArrayLike, y: None = None) -> Self:
+        """Cluster all rows of `X`, setting `labels_` and `n_clusters_`."""
+        rows = self._rows_of(X, is_first=True)
+        with self.splitting():
+            points = self.reduced(rows[:, : self.n_features_in_])
+            self.labels_ = self.cluster(points, self._given_number(), self.random_state)
+        self._adopt(self.split_by(rows, self.labels_))
+        return self
+
+    def _given_number(self) -> int:
+        if isinstance(self.n_senses, str):
+            raise ValueError("estimating n_senses needs a model and its corpus; on an array, give a number")
+        return self.n_senses
+
+    def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
+        raise NotImplementedError
+
+
+@cache
+def _thread_pools() -> Any:
+    import sklearn.cluster  # noqa: F401 (its thread pools must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@dataclass(kw_only=True)
+class KMeans(BatchClusterer):
+    """scikit-learn's k-means."""
+
+    NAME: ClassVar[str] = "kmeans"
+
+    def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
+        from sklearn.cluster import KMeans
+
+        return KMeans(n_senses, n_init=1, random_state=seed).fit_predict(points)
+
+
+@dataclass(kw_only=True)
+class Agglomerative(BatchClusterer):
+    """scikit-learn's agglomerative clustering, with Ward's linkage."""
+
+    NAME: ClassVar[str] = "agglomerative"
+
+    def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
+        from sklearn.cluster import AgglomerativeClustering
+
+        return AgglomerativeClustering(n_senses).fit_predict(points)
+
+
+@dataclass(kw_only=True)
+class SphericalKMeans(BatchClusterer):
+    """Huang et al. 2012: k-means by cosine, on the IDF-weighted mean of five words to each side."""
+
+    NAME: ClassVar[str] = "spherical-kmeans"
+
+    ice: ICE = IDF_ICE
+    n_senses: int | str = 10
+    max_senses: int = 10
+
+    def reduced(self, ices: Floats) -> Floats:
+        """Not centred, which would change the cosines."""
+        points = unit(ices)
+        if self.dimensions is None or self.dimensions >= min(ices.shape):
+            return points
+        return unit(points @ np.linalg.eigh(points.T @ points)[1][:, -self.dimensions :])
+
+    def split_by(self, ices: Floats, labels: Ids) -> Split | None:
+        sums, counts = sums_by_label(unit(ices), labels)
+        return Split.by_product(unit(sums), counts) if len(counts) > 1 else None
+
+    def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
+        from sklearn.cluster import kmeans_plusplus
+
+        labels = (points @ kmeans_plusplus(points, n_senses, random_state=seed)[0].T).argmax(axis=1)
+        for _ in range(100):
+            before, labels = labels, (points @ unit(sums_by_label(points, labels)[0]).T).argmax(axis=1)
+            if np.array_equal(before, labels):
+                break
+        return labels
+
+
+@dataclass(kw_only=True)
+class DPMM(BatchClusterer):
+    """A Dirichlet-process mixture of up to `n_senses` Gaussians with diagonal covariances."""
+
+    NAME: ClassVar[str] = "dpmm"
+
+    n_senses: int | str = 8
+    dimensions: int | None = 16
+
+    def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
+        from sklearn.mixture import BayesianGaussianMixture
+
+        mixture = BayesianGaussianMixture(
+            n_components=n_senses,
+            covariance_type="diag",
+            covariance_prior=points.var(axis=0, dtype=float) + 1e-9,
+            tol=1e-3 * len(points),
+            random_state=seed,
+        )
+        return mixture.fit_predict(points.astype(float))
+
+
+@dataclass(kw_only=True)
+class Estimator(BatchClusterer):
+    """Any scikit-learn clustering `estimator`, cloned for each word.
+
+    It finds its own number of clusters, unless `n_senses` is given. It is not saved with a model.
+    """
+
+    NAME: ClassVar[str] = "estimator"
+    RULES_FOR_N: ClassVar[tuple[str, ...]] = (ESTIMATE, "own")
+
+    estimator: Any = None
+    n_senses: int | str = "own"
+
+    def check(self) -> None:
+        super().check()
+        if self.estimator is not None and not hasattr(self.estimator, "fit_predict"):
+            raise TypeError(f"a clustering estimator needs fit_predict, which {self.estimator!r} lacks")
+        if self.estimator is not None and self.n_senses != "own" and self._number_option() is None:
+            raise ValueError(f"{self.estimator!r} has no number of clusters to set; leave n_senses out")
+
+    def _number_option(self) -> str | None:
+        options = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
+        return next((name for name in ("n_clusters", "n_components") if options.get(name)), None)
+
+    def _given_number(self) -> int:
+        if self.estimator is None:
+            raise ValueError("estimators are not saved with a model; set model.clusterer to yours again")
+        if self.n_senses != "own":
+            return super()._given_number()
+        option = self._number_option()
+        return cluster.MOST_SENSES if option is None else int(getattr(self.estimator, option))
+
+    def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
+        from sklearn.base import clone
+
+        estimator = clone(self.estimator, safe=False)
+        if option := self._number_option():
+            setattr(estimator, option, n_senses)
+        if getattr(estimator, "random_state", 0) is None:
+            estimator.random_state = seed
+        return estimator.fit_predict(points)

@@ -1,0 +1,209 @@
+"""The published stream rules, which give each use a sense in the same pass that trains the vectors."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sawe.arrays import Floats, Ids
+from sawe.checks import real_number, whole_number
+from sawe.clusterers.base import Clusterer, Split
+from sawe.contexts.recipe import ICE, MEAN_ICE
+from sawe.simd import cluster
+from sawe.vectors.cosine import unit
+
+Self = TypeVar("Self", bound="StreamClusterer")
+State = dict[str, NDArray[Any]]
+
+
+@dataclass(kw_only=True)
+class StreamClusterer(Clusterer):
+    """A rule that sees each use once and decides at once. A word has up to `max_senses` senses."""
+
+    SENSE_EPOCHS: ClassVar[int] = 5
+    SENSE_ALPHA: ClassVar[float] = 0.02
+    N_PEEKED: ClassVar[int] = 0
+
+    max_senses: int = 16
+
+    def check(self) -> None:
+        super().check()
+        whole_number("max_senses", self.max_senses, 1, cluster.MOST_SENSES)
+
+    def threshold(self, first_ices: Floats) -> float:
+        """The rule's one parameter, for a word whose first `N_PEEKED` ICEs are these."""
+        return 0.0
+
+    def state_shapes(self, n_words: int, width: int) -> dict[str, tuple[tuple[int, ...], type]]:
+        """The shape and type of each array that the rule works on."""
+        senses, room = (n_words, self.max_senses), getattr(self, "representatives", 0) + 1
+        return {
+            "counts": (senses, np.int64),
+            "centres": ((*senses, width), np.float32),
+            "representatives": ((*senses, room, width * (room > 1)), np.float32),
+            "squares": ((*senses, room), np.float32),
+            "n_kept": (senses, np.int32),
+            "thresholds": ((n_words,), np.float32),
+        }
+
+    def new_state(self, n_words: int, width: int) -> State:
+        """The state before any use."""
+        return {name: np.zeros(*form) for name, form in self.state_shapes(n_words, width).items()}
+
+    def outcome(self, state: State, word: int, sense_vectors: Floats | None = None) -> Split | None:
+        """The senses that `word` has in `state`; None if it has one."""
+        n_senses = np.count_nonzero(state["counts"][word])
+        if n_senses < 2:
+            return None
+        own = {name: array[word, :n_senses] for name, array in state.items() if array.ndim > 1}
+        return self._senses_of(own if sense_vectors is None else {**own, "centres": sense_vectors[:n_senses]})
+
+    def split(self, ices: Floats, width: int, seed: int) -> Split | None:
+        state = self._start(ices)
+        self._assign(state, ices, seed)
+        return self.outcome(state, 0)
+
+    def fit(self: Self, X: ArrayLike, y: None = None) -> Self:
+        """Stream the rows of `X` from a fresh start. `labels_` are the decisions as they were made."""
+        vars(self).pop("_peeked", None)
+        return self.partial_fit(X)
+
+    def partial_fit(self: Self, X: ArrayLike, y: None = None) -> Self:
+        """Let more rows stream past, and set `labels_` for them."""
+        is_first = not hasattr(self, "_peeked")
+        rows = new_rows = self._rows_of(X, is_first)
+        if is_first or len(self._peeked) < self.N_PEEKED:  # the threshold is not final yet, so start again
+            rows = rows if is_first else np.concatenate([self._peeked, rows])
+            self._peeked: Floats = rows[: self.N_PEEKED].copy()
+            self._state, self._random = self._start(rows), np.random.default_rng(self.random_state)
+        self.labels_ = self._assign(self._state, rows, int(self._random.integers(2**63)))[-len(new_rows) :]
+        self._adopt(self.outcome(self._state, 0))
+        return self
+
+    def _senses_of(self, own: State) -> Split:
+        return Split.by_product(unit(own["centres"]), own["counts"])
+
+    def _start(self, ices: Floats) -> State:
+        state = self.new_state(1, ices.shape[1])
+        state["thresholds"][0] = self.threshold(ices[: self.N_PEEKED])
+        return state
+
+    def _assign(self, state: State, ices: Floats, seed: int) -> Ids:
+        stream = cluster.Stream(self.NAME, **state, sense_vectors=None)
+        return stream.assign(ices, np.zeros(len(ices), np.int32), seed)
+
+
+@dataclass(kw_only=True)
+class _KeepsRepresentatives(StreamClusterer):
+    representatives: int = 20
+
+    def check(self) -> None:
+        super().check()
+        whole_number("representatives", self.representatives, 1, cluster.MOST_REPRESENTATIVES)
+
+    def _senses_of(self, own: State) -> Split:
+        is_kept = np.arange(self.representatives + 1) < own["n_kept"][:, None]
+        return Split.by_distance(own["representatives"][is_kept], is_kept.sum(axis=1), own["counts"])
+
+
+@dataclass(kw_only=True)
+class ClassicBiscuit(_KeepsRepresentatives):
+    """Biscuit as first published: join the nearest representative's sense, or open one if none is near.
+
+    Near is within this `quantile` of the distances among the word's first 20 ICEs. Each sense keeps up to
+    `representatives` ICEs.
+    """
+
+    NAME: ClassVar[str] = "biscuit-classic"
+    N_PEEKED: ClassVar[int] = 20
+
+    max_senses: int = 5
+    quantile: float = 0.5
+
+    def check(self) -> None:
+        super().check()
+        real_number("quantile", self.quantile, 0, 1)
+
+    def threshold(self, first_ices: Floats) -> float:
+        distances = np.sqrt(cluster.peek(first_ices))
+        return float(np.quantile(distances, self.quantile)) if len(distances) else np.inf
+
+
+@dataclass(kw_only=True)
+class DDCRP(_KeepsRepresentatives):
+    """Draw a representative by its cosine, or a new sense with weight `gamma` / (uses so far + 1)."""
+
+    NAME: ClassVar[str] = "ddcrp"
+
+    gamma: float = 0.2
+
+    def check(self) -> None:
+        super().check()
+        real_number("gamma", self.gamma, 0, 1e9)
+
+    def threshold(self, first_ices: Floats) -> float:
+        return self.gamma
+
+
+@dataclass(kw_only=True)
+class CRP(StreamClusterer):
+    """Li and Jurafsky 2015: draw a sense by count * cosine, or a new one with weight `gamma`.
+
+    The cosine is with the sense's vector if ICEs are sums of output vectors, and otherwise with its centre.
+    """
+
+    NAME: ClassVar[str] = "crp"
+
+    ice: ICE = MEAN_ICE
+    gamma: float = 0.3
+
+    def check(self) -> None:
+        super().check()
+        real_number("gamma", self.gamma, 0, 1e9)
+
+    def threshold(self, first_ices: Floats) -> float:
+        return self.gamma
+
+    def _senses_of(self, own: State) -> Split:
+        weights = (own["counts"] / own["counts"].max()).astype(np.float32)
+        return Split.by_product(unit(own["centres"]) * weights[:, None], own["counts"])
+
+
+@dataclass(kw_only=True)
+class SequentialKMeans(StreamClusterer):
+    """The first uses are the `max_senses` centres. Each later one joins the nearest, a running mean."""
+
+    NAME: ClassVar[str] = "sequential-kmeans"
+
+    max_senses: int = 5
+
+    def _senses_of(self, own: State) -> Split:
+        return Split.by_distance(own["centres"].copy(), np.ones_like(own["counts"]), own["counts"])
+
+
+@dataclass(kw_only=True)
+class MSSG(StreamClusterer):
+    """Neelakantan et al. 2014: sequential k-means by cosine, on the plain mean of the context."""
+
+    NAME: ClassVar[str] = "mssg"
+
+    ice: ICE = MEAN_ICE
+    max_senses: int = 3
+
+
+@dataclass(kw_only=True)
+class NPMSSG(StreamClusterer):
+    """MSSG that opens a sense when the best cosine is under `min_cosine`, the paper's lambda."""
+
+    NAME: ClassVar[str] = "np-mssg"
+
+    ice: ICE = MEAN_ICE
+    min_cosine: float = -0.5
+
+    def check(self) -> None:
+        super().check()
+        real_number("min_cosine", self.min_cosine, -1, 1)
+
+    def threshold(self, first_ices: Floats) -> float:
+        return self.min_cosine

@@ -1,0 +1,14 @@
+from sawe.arrays import Counts, Floats, Ids
+
+def pick(
+    words: Ids, start: int, counts: Counts, offsets: Counts, state: Counts, positions: Counts, seed: int
+) -> None: ...
+def keywords(
+    windows: Ids,
+    order: Counts,
+    use_offsets: Counts,
+    sense_offsets: Counts,
+    frequencies: Floats,
+    reach: int,
+    n_best: int,
+) -> Ids: ...

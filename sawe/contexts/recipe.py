@@ -1,0 +1,75 @@
+"""How an instance context embedding (ICE) is made."""
+
+from dataclasses import dataclass
+
+from sawe.checks import one_of, real_number, whole_number
+from sawe.simd import core
+
+
+@dataclass(frozen=True, kw_only=True)
+class ICE:
+    """An ICE is a weighted sum of vectors of the words around a use, scaled to length 1.
+
+    Parameters
+    ----------
+    window
+        Tokens to each side, within the line; up to 100. None is the model's `window`.
+    vectors
+        "input" or "output" vectors as they are, or "whitened": input vectors centred and half whitened.
+    dimensions
+        The principal axes that whitened vectors keep.
+    weighting
+        For a word of frequency f: "smooth" is a / (a + f) with a = 3e-4, "inverse-frequency" is 1 / f,
+        "idf" is log(1 + lines / lines with the word), and "uniform" is 1.
+    distance_power
+        A word counts distance ** -distance_power.
+    gate
+        Also weigh each word by its likeness to the word in the centre.
+    slots
+        The weight of a second part, which tells what usually stands between the nearest four neighbours.
+    skip_self
+        Leave out other uses of the word itself.
+    min_tfidf, min_similarity
+        Drop words whose count in the window times IDF, or whose cosine with the centre word, is lower.
+    """
+
+    window: int | None = 25
+    vectors: str = "whitened"
+    dimensions: int = 96
+    weighting: str = "smooth"
+    distance_power: float = 0.4
+    gate: bool = True
+    slots: float = 0.5
+    skip_self: bool = True
+    min_tfidf: float = 0.0
+    min_similarity: float = -1.0
+
+    def __post_init__(self) -> None:
+        if self.window is not None:
+            whole_number("the ICE's window", self.window, 1, core.WIDEST_WINDOW)
+        one_of("vectors", self.vectors, ("whitened", "input", "output"))
+        whole_number("dimensions", self.dimensions, 1, 10_000)
+        one_of("weighting", self.weighting, ("smooth", "inverse-frequency", "idf", "uniform"))
+        real_number("distance_power", self.distance_power, 0, 10)
+        one_of("gate", self.gate, (False, True))
+        real_number("slots", self.slots, 0, 100)
+        one_of("skip_self", self.skip_self, (False, True))
+        real_number("min_tfidf", self.min_tfidf, 0, 1e6)
+        real_number("min_similarity", self.min_similarity, -1, 1)
+
+
+def _plain(vectors: str, weighting: str, window: int | None = None, distance_power: float = 0) -> ICE:
+    return ICE(
+        window=window,
+        vectors=vectors,
+        weighting=weighting,
+        distance_power=distance_power,
+        gate=False,
+        slots=0,
+        skip_self=False,
+    )
+
+
+CLASSIC_ICE = _plain("output", "inverse-frequency", distance_power=1)
+MEAN_ICE = _plain("output", "uniform")
+IDF_ICE = _plain("input", "idf", window=5)

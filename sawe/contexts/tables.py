@@ -1,0 +1,195 @@
+"""The frozen tables from which ICEs are built, so that later training never moves a decision."""
+
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sawe.arrays import Floats, Ids, Mask
+from sawe.contexts.recipe import ICE
+from sawe.corpus.numbered import BREAK, WordIds
+from sawe.files.archive import Archive
+from sawe.simd import core, padded, padded_width
+from sawe.threads import in_threads
+from sawe.vectors.cosine import lengths, unit
+
+SMOOTHING = 3e-4
+_N_SLOTS, _SLOT_WIDTH = core.SLOTS_SHAPE
+_SLOT_WEIGHTS = (0.7, 1.0, 1.0, 0.7)
+_SLOT_SHRINKAGE = 5  # in content words: a slot seen less often than this says little
+_LONGEST_DOCUMENT = 1000  # tokens, so that a corpus on one line still has an IDF
+
+
+@dataclass(frozen=True, eq=False)
+class Contexts:
+    """All that building ICEs needs. Every array but the last two has a row for each word."""
+
+    ice: ICE
+    table: Floats  # padded
+    frequencies: Floats
+    weights: Floats  # scaled so that an average token adds a vector of length 1
+    idf: Floats
+    slots: Floats
+    centre: Floats  # whitened = (vector - centre) @ axes
+    axes: Floats
+
+    @classmethod
+    def build(cls, ice: ICE, vectors: Floats, text: WordIds, workers: int) -> "Contexts":
+        """From the input or output `vectors` that `ice` names, and the text that they are to serve."""
+        frequencies = (np.maximum(text.counts, 0.5) / max(text.counts.sum(), 1)).astype(np.float32)
+        needs_idf = ice.weighting == "idf" or ice.min_tfidf > 0
+        idf = _inverse_document_frequencies(text) if needs_idf else np.zeros_like(frequencies)
+        weights = {
+            "smooth": content_weights(frequencies),
+            "inverse-frequency": 1 / frequencies,
+            "idf": idf,
+            "uniform": np.ones_like(frequencies),
+        }[ice.weighting]
+        centre, axes = np.zeros(0, np.float32), np.zeros((0, 0), np.float32)
+        if ice.vectors == "whitened" or ice.slots:
+            centre, axes = _principal_axes(vectors, frequencies, ice.dimensions)
+            whitened = vectors @ axes - centre @ axes
+        table = padded(whitened if ice.vectors == "whitened" else vectors)
+        weights = weights / (float((frequencies * weights * lengths(table)).sum(dtype=float)) or 1)
+        slots = np.zeros((len(table), 0), np.float32)
+        if ice.slots:
+            slots = _expected_fillers(whitened, content_weights(frequencies), text, workers)
+        return cls(ice, table, frequencies, weights.astype(np.float32), idf, slots, centre, axes)
+
+    @cached_property
+    def embedder(self) -> "core.Embedder":
+        """The kernel that reads these tables."""
+        ice = self.ice
+        return core.Embedder(
+            self.table,
+            weights=self.weights,
+            idf=self.idf,
+            slots=self.slots,
+            window=self.window,
+            distance_power=ice.distance_power,
+            gate=ice.gate,
+            skip_self=ice.skip_self,
+            slot_weight=ice.slots,
+            min_similarity=ice.min_similarity,
+            min_tfidf=ice.min_tfidf,
+        )
+
+    @property
+    def window(self) -> int:
+        """The tokens that are summed on each side."""
+        assert self.ice.window is not None
+        return self.ice.window
+
+    @property
+    def reach(self) -> int:
+        """The farthest token that can change an ICE."""
+        return max(self.window, _N_SLOTS // 2)
+
+    def of_definition(self, words: Ids) -> Floats:
+        """Where the ICEs point that are about `words`: their mean, with function words counting little."""
+        ice = np.zeros(self.embedder.width, np.float32)
+        ice[: self.table.shape[1]] = content_weights(self.frequencies[words]) @ unit(self.table[words])
+        return unit(ice).astype(np.float32)
+
+    def function_words(self) -> Mask:
+        """Frequent words that go with any topic, which puts them near the centre of the whitened space."""
+        if self.ice.vectors != "whitened" or len(self.table) < 1000:
+            return np.zeros(len(self.table), bool)
+        norms = lengths(self.table)
+        usual = np.median(norms[np.argsort(-self.frequencies, kind="stable")[:2000]])
+        is_function_word: Mask = (self.frequencies > SMOOTHING) & (norms < 0.72 * usual)
+        return is_function_word
+
+    def extended(self, vectors: Floats) -> "Contexts":
+        """With rows for the words that `vectors` has gained. They count as the rarest word does."""
+        new = vectors[len(self.table) :]
+        rows = padded((new - self.centre) @ self.axes if self.ice.vectors == "whitened" else new)
+        like = np.full(len(new), self.frequencies.argmin())
+        return replace(
+            self,
+            table=padded(np.concatenate([self.table, rows])),
+            frequencies=np.append(self.frequencies, self.frequencies[like]),
+            weights=np.append(self.weights, self.weights[like]),
+            idf=np.append(self.idf, self.idf[like]),
+            slots=np.pad(self.slots, ((0, len(new)), (0, 0))),
+        )
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Floats]]:
+        """The recipe, and the arrays under the names that `from_archive` reads."""
+        return asdict(self.ice), {f"contexts.{f.name}": getattr(self, f.name) for f in fields(self)[1:]}
+
+    @classmethod
+    def from_archive(cls, archive: Archive, recipe: dict[str, Any], n_words: int, size: int) -> "Contexts":
+        """The tables in `archive`, checked for `n_words` vectors of this `size`."""
+        ice = ICE(**recipe)
+        if ice.window is None:
+            raise archive.invalid("the ICE has no window")
+        n_axes = min(ice.dimensions, size)
+        has_axes = ice.vectors == "whitened" or ice.slots > 0
+        shapes = {
+            "table": (n_words, padded_width(n_axes if ice.vectors == "whitened" else size)),
+            **dict.fromkeys(("frequencies", "weights", "idf"), (n_words,)),
+            "slots": (n_words, _N_SLOTS * _SLOT_WIDTH * (ice.slots > 0)),
+            "centre": (size * has_axes,),
+            "axes": (size * has_axes, n_axes * has_axes),
+        }
+        return cls(ice, **{n: archive.array(f"contexts.{n}", np.float32, s) for n, s in shapes.items()})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def content_weights(frequencies: Floats) -> Floats:
+    """Near 1 for rare words and near 0 for function words (Arora, Liang and Ma 2017)."""
+    return (SMOOTHING / (SMOOTHING + frequencies)).astype(np.float32)
+
+
+def _principal_axes(vectors: Floats, frequencies: Floats, most: int) -> tuple[Floats, Floats]:
+    """The mean of words as they weigh in contexts, and their main axes scaled by variance ** -0.25."""
+    shares = frequencies * content_weights(frequencies)
+    shares /= shares.sum()
+    centre = shares @ vectors
+    covariance = np.zeros((len(centre), len(centre)))
+    for start in range(0, len(vectors), 8192):
+        rows = (vectors[start : start + 8192] - centre) * np.sqrt(shares[start : start + 8192, None])
+        covariance += rows.T @ rows
+    variances, axes = np.linalg.eigh(covariance)
+    scales = np.maximum(variances, max(variances[-1] * 1e-6, 1e-20)) ** -0.25
+    return centre.astype(np.float32), np.ascontiguousarray((axes * scales)[:, ::-1][:, :most], np.float32)
+
+
+def _expected_fillers(whitened: Floats, weights: Floats, text: WordIds, workers: int) -> Floats:
+    """For each word and slot: how the words that it stands beside, in that slot, differ from all words."""
+    fillers = core.aligned_zeros(len(whitened), _SLOT_WIDTH)
+    main = whitened[:, : _SLOT_WIDTH - 1]
+    fillers[:, : main.shape[1]] = unit(main) * weights[:, None]
+    fillers[:, -1] = weights  # so that the last column sums to the weight seen
+    mean = (text.counts @ fillers / max(text.counts @ weights, 1e-9)).astype(np.float32)
+    slots = core.aligned_zeros(len(fillers), _N_SLOTS * _SLOT_WIDTH)
+
+    def fill(slot: int) -> None:
+        sums = core.aligned_zeros(len(fillers), _SLOT_WIDTH)
+        for _, words in text.blocks():
+            if stop[0]:
+                return
+            core.add_to_slot(words, slot, fillers, sums)
+        sums = (sums - sums[:, -1:] * mean) / (sums[:, -1:] + _SLOT_SHRINKAGE)
+        sums *= _SLOT_WEIGHTS[slot] / np.sqrt(np.maximum(lengths(sums), 1e-12))[:, None]
+        slots[:, slot * _SLOT_WIDTH : (slot + 1) * _SLOT_WIDTH] = sums
+
+    stop = np.zeros(1, np.uint8)
+    with in_threads(fill, range(_N_SLOTS), workers, stop) as results:
+        list(results)
+    return slots
+
+
+def _inverse_document_frequencies(text: WordIds) -> Floats:
+    n_words, n_documents = len(text.counts), 0
+    documents_with = np.zeros(n_words, np.int64)
+    for _, words in text.blocks():
+        documents = np.cumsum((words == BREAK) | (np.arange(len(words)) % _LONGEST_DOCUMENT == 0))
+        pairs = np.sort((documents * n_words + words)[words >= 0])
+        documents_with += np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % n_words, minlength=n_words)
+        n_documents += int(documents[-1])
+    return np.log1p(n_documents / np.maximum(documents_with, 1)).astype(np.float32)

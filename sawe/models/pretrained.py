@@ -1,0 +1,58 @@
+"""Existing vectors, as the start of a model."""
+
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sawe.arrays import Floats
+from sawe.corpus.text_files import PathLike
+from sawe.files.archive import all_finite
+from sawe.vectors import KeyedVectors
+from sawe.vectors.any_format import load_vectors
+
+# A model is anything with `wv`, of sawe or of gensim; so are the `KeyedVectors`.
+VectorSource = KeyedVectors | PathLike | Any
+
+
+class Pretrained(NamedTuple):
+    """Input vectors and, if they are known, the output vectors of the same words."""
+
+    inputs: KeyedVectors
+    outputs: Floats | None
+
+
+def check_vector_source(name: str, source: object) -> None:
+    """Refuse what cannot give vectors, without reading it."""
+    if not (
+        isinstance(source, str | os.PathLike) or hasattr(source, "key_to_index") or hasattr(source, "wv")
+    ):
+        raise TypeError(
+            f"{name} must be KeyedVectors, a model or the path of a vector file, not {source!r:.80}"
+        )
+
+
+def read_pretrained(source: VectorSource, output_source: VectorSource | None) -> Pretrained:
+    """The vectors in `source`. A model brings its own output vectors, unless others are given."""
+    inputs, outputs = _keyed(source), getattr(source, "syn1neg", None)
+    if isinstance(output_source, np.ndarray):
+        outputs = output_source
+    elif output_source is not None:
+        given = _keyed(output_source)
+        if missing := [key for key in inputs.index_to_key if key not in given.key_to_index]:
+            raise ValueError(
+                f"output_vectors lacks {len(missing):,} words of vectors, such as {missing[0]!r}"
+            )
+        outputs = given.vectors[[given.key_to_index[key] for key in inputs.index_to_key]]
+    if outputs is not None and outputs.shape != inputs.vectors.shape:
+        raise ValueError(f"vectors have shape {inputs.vectors.shape}, but output_vectors {outputs.shape}")
+    if not all(all_finite(matrix) for matrix in (inputs.vectors, outputs) if matrix is not None):
+        raise ValueError("the given vectors hold NaN or infinity; remove those rows")
+    return Pretrained(inputs, outputs)
+
+
+def _keyed(source: VectorSource) -> KeyedVectors:
+    vectors: KeyedVectors = (
+        load_vectors(source) if isinstance(source, str | os.PathLike) else getattr(source, "wv", source)
+    )
+    return vectors

@@ -1,0 +1,58 @@
+"""Labels every token of a corpus once, and keeps the labels for the passes that train sense vectors."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sawe.arrays import Bytes, Counts, Ids
+from sawe.corpus.numbered import BREAK, WordIds
+from sawe.corpus.spill import Spill
+from sawe.progress import Progress
+from sawe.senses.inventory import Inventory
+from sawe.threads import in_threads
+from sawe.training.trainer import Block
+
+_TOKENS_IN_BLOCK = 1 << 16
+
+
+class Labels(NamedTuple):
+    """A token of word w with label s has the sense `rows[offsets[w] + s]`."""
+
+    spill: Spill  # a byte for each position of the corpus
+    offsets: Counts
+    rows: Ids
+
+    def __call__(self, block: Block) -> Ids:
+        """The sense of each token that `block` kept."""
+        labels = np.frombuffer(self.spill.read(block.start, block.start + len(block.words)), np.uint8)
+        words = block.words.take(block.kept)
+        rows = self.rows.take(self.offsets.take(words) + labels.take(block.kept))
+        return np.where(words >= 0, rows, np.int32(BREAK))
+
+
+def take_census(inventory: Inventory, text: WordIds, workers: int) -> tuple[Labels, Counts]:
+    """The label of each token, and the count of each sense."""
+    reach, n_positions = inventory.contexts.reach, len(text.corpus)
+    # With many representatives a sense, going word by word keeps them in cache.
+    by_word = inventory.table.sizes.max() > 1
+
+    def label(start: int) -> tuple[Bytes, Counts]:
+        ids = text.read(start - reach, min(start + _TOKENS_IN_BLOCK, n_positions) + reach)
+        labels = np.zeros(len(ids) - 2 * reach, np.uint8)
+        places = np.flatnonzero(inventory.is_split.take(ids[reach:-reach]))
+        if by_word:
+            places = places[np.argsort(ids[places + reach], kind="stable")]
+        labels[places] = chosen = inventory.label(ids, places + reach)
+        return labels, inventory.offsets.take(ids.take(places + reach)) + chosen
+
+    counts = np.where(inventory.is_split[:-2], 0, text.counts)[inventory.table.words]
+    spill, waiting = Spill(), {}
+    starts = range(0, n_positions, _TOKENS_IN_BLOCK)
+    with Progress("labelling", n_positions) as progress, in_threads(label, starts, workers) as results:
+        for start, (labels, rows) in results:
+            np.add.at(counts, rows, 1)
+            waiting[start] = labels
+            while spill.size in waiting:
+                spill.append(waiting.pop(spill.size).tobytes())
+            progress.advance(len(labels))
+    return Labels(spill, inventory.offsets, np.arange(len(counts), dtype=np.int32)), counts

@@ -1,0 +1,101 @@
+"""The poster's two uses of a cluster's centre in the space of the word vectors.
+
+It can be the sense's vector, and how well it predicts held-out contexts can choose the number of senses.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sawe.arrays import Doubles, Floats, Ids
+from sawe.clusterers.base import Split
+from sawe.clusterers.batch import ESTIMATE, BatchClusterer
+from sawe.contexts.sampling import embed_windows
+from sawe.contexts.tables import Contexts, content_weights
+from sawe.corpus.numbered import BREAK, UNKNOWN, WordIds
+from sawe.vectors.cosine import lengths, unit
+
+_HELD_OUT = 0.3
+_N_NOISE_WORDS = 256
+
+
+class CentreFinder:
+    """Splits words with a batch clusterer whose options call for centres."""
+
+    def __init__(
+        self,
+        clusterer: BatchClusterer,
+        contexts: Contexts,
+        text: WordIds,
+        vectors: Floats,
+        outputs: Floats | None,
+        negative: int,
+        seed: int,
+    ) -> None:
+        self.clusterer, self.contexts, self.seed = clusterer, contexts, seed
+        self.vectors, self.outputs, self.negative = vectors, outputs, negative
+        self.plain = Contexts.build(replace(contexts.ice, vectors="input", slots=0), vectors, text, 1)
+        self.weights = content_weights(contexts.frequencies)  # in place of subsampling
+        chances = contexts.frequencies.astype(float) ** 0.75
+        self.noise = np.random.default_rng(seed).choice(
+            len(chances), _N_NOISE_WORDS, p=chances / chances.sum()
+        )
+
+    def __call__(self, word: int, ices: Floats, windows: Ids) -> Split | None:
+        clusterer, seed = self.clusterer, self.seed + word
+        plain = embed_windows(self.plain, windows)[0][:, : self.vectors.shape[1]]
+        if clusterer.n_senses == ESTIMATE:
+            points = clusterer.reduced(ices)
+            n_senses = self._best_number(word, ices, points, plain, windows)
+            split = clusterer.split_by(ices, clusterer.cluster(points, n_senses, seed))
+        else:
+            split = clusterer.split(ices, ices.shape[1], seed)
+        if split is None or clusterer.retrain:
+            return split
+        return split._replace(vectors=self._centres(word, split, ices, plain))
+
+    def _centres(self, word: int, split: Split | None, ices: Floats, plain: Floats) -> Floats:
+        """At the length of the word's own vector."""
+        members = _nearest(split, ices) == np.arange(1 if split is None else len(split.sizes))[:, None]
+        return (unit(members @ plain) * lengths(self.vectors[word])).astype(np.float32)
+
+    def _best_number(self, word: int, ices: Floats, points: Floats, plain: Floats, windows: Ids) -> int:
+        """The fewest senses whose held-out objective is within one standard error of the best.
+
+        Every other word around a held-out use picks its cluster, and the rest are predicted. If the same
+        words did both, more clusters would always win.
+        """
+        n_held = int(len(ices) * _HELD_OUT)
+        if n_held < 2:
+            return 1
+        held, middle = windows[:n_held], windows.shape[1] // 2
+        distances = np.abs(np.arange(held.shape[1]) - middle)
+        is_target = (distances % 2 == 0) & (distances > 0) & (distances <= self.contexts.window)
+        seen = embed_windows(self.contexts, np.where(is_target & (held >= 0), np.int32(UNKNOWN), held))[0]
+        lines = np.cumsum(held == BREAK, axis=1)
+        targets = np.where(lines == lines[:, [middle]], held, UNKNOWN)[:, is_target]
+
+        objectives = []
+        for n_senses in range(1, self.clusterer.max_senses + 1):
+            labels = self.clusterer.cluster(points[n_held:], n_senses, self.seed + word)
+            split = self.clusterer.split_by(ices[n_held:], labels)
+            centres = self._centres(word, split, ices[n_held:], plain[n_held:])
+            objectives.append(self._objective(centres, _nearest(split, seen), targets))
+        losses = objectives[int(np.mean(objectives, axis=1).argmax())] - np.array(objectives)
+        return 1 + int(np.argmax(losses.mean(axis=1) <= losses.std(axis=1) / n_held**0.5))
+
+    def _objective(self, centres: Floats, labels: Ids, targets: Ids) -> Doubles:
+        """For each use, the sum over its targets of log s(v . target) + negative * E log s(-v . noise)."""
+        assert self.outputs is not None
+        hits = np.einsum("ud,utd->ut", centres[labels], self.outputs[targets])
+        noise = self.negative * np.logaddexp(0, centres @ self.outputs[self.noise].T).mean(axis=1)
+        costs = (np.logaddexp(0, -hits) + noise[labels, None]) * self.weights[targets] * (targets >= 0)
+        objective: Doubles = -costs.sum(axis=1, dtype=float)
+        return objective
+
+
+def _nearest(split: Split | None, ices: Floats) -> Ids:
+    if split is None:
+        return np.zeros(len(ices), np.int32)
+    nearest: Ids = (ices @ split.representatives.T + split.biases).argmax(axis=1).astype(np.int32)
+    return nearest

@@ -1,0 +1,135 @@
+"""A few uses of each sense: where they lie on its word's map and, for some, their wording.
+
+This is the only corpus text that a model holds, so it is saved apart from the model.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from sawe.arrays import Bytes, Counts, Floats, offsets_of
+from sawe.corpus.numbered import Corpus
+from sawe.corpus.quoting import quote
+from sawe.files.archive import Archive, pack_keys, unpack_keys
+
+_COLUMNS = ("rows", "points", "spans", "marks", "sources")
+
+
+class Example(str):
+    """Part of a line of the corpus. The word is `self[start:end]`, and `source` names the document."""
+
+    start: int
+    end: int
+    source: str
+    point: tuple[float, float]  # on the word's map
+
+
+class Picks(NamedTuple):
+    """Uses chosen from a corpus, in order of sense and then most typical first."""
+
+    rows: Counts  # of the sense table
+    points: Floats
+    positions: Counts  # in the corpus; -1 for a use that is not to be quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Uses sorted by the row of their sense."""
+
+    rows: Counts
+    points: Floats
+    spans: Counts  # within `text`; empty for a use that is only on the map
+    marks: Counts
+    sources: Counts  # within `documents`
+    text: Bytes
+    documents: list[str]
+
+    @classmethod
+    def none(cls) -> "Examples":
+        """No examples."""
+        single, pairs = np.zeros(0, np.int64), np.zeros((0, 2), np.int64)
+        return cls(single, pairs.astype(np.float32), pairs, pairs, single, np.zeros(0, np.uint8), [])
+
+    @classmethod
+    def quoted(cls, picks: Picks, corpus: Corpus) -> "Examples":
+        """`picks`, with their wording from `corpus`."""
+        order = np.argsort(picks.positions, kind="stable")[np.count_nonzero(picks.positions < 0) :]
+        spans, marks = np.zeros((2, len(picks.rows), 2), np.int64)
+        sources = np.zeros(len(picks.rows), np.int64)
+        documents: dict[str, int] = {}
+        text, n_done = bytearray(), 0
+        for quotes in quote(corpus, picks.positions[order]):
+            own = order[n_done : (n_done := n_done + len(quotes.texts))]
+            encoded = [each.encode("utf-8", "surrogatepass") for each in quotes.texts]
+            bounds = len(text) + offsets_of(list(map(len, encoded)))
+            spans[own, 0], spans[own, 1], marks[own] = bounds[:-1], bounds[1:], quotes.marks
+            sources[own] = documents.setdefault(quotes.document, len(documents))
+            text += b"".join(encoded)
+        return cls(
+            picks.rows, picks.points, spans, marks, sources, np.frombuffer(text, np.uint8), [*documents]
+        )
+
+    def followed_by(self, other: "Examples", first_row: int) -> "Examples":
+        """With `other`, whose senses have been appended to the table from `first_row` on."""
+        moved = replace(
+            other,
+            rows=other.rows + first_row,
+            spans=other.spans + len(self.text),
+            sources=other.sources + len(self.documents),
+        )
+        columns = {n: np.concatenate([getattr(self, n), getattr(moved, n)]) for n in (*_COLUMNS, "text")}
+        return Examples(**columns, documents=self.documents + other.documents)
+
+    def moved(self, new_rows: Counts) -> "Examples":
+        """After the sense in each row has gone to `new_rows[row]`, or been dropped if that is -1."""
+        rows = new_rows[self.rows]
+        rank = np.arange(len(rows)) - np.searchsorted(self.rows, self.rows)  # merged senses take turns
+        order = np.lexsort((rank, rows))[np.count_nonzero(rows < 0) :]
+        columns: dict[str, Any] = {name: getattr(self, name)[order] for name in _COLUMNS}
+        return replace(self, **{**columns, "rows": rows[order]})
+
+    def points_of(self, row: int) -> Floats:
+        """The uses of a sense on its word's map."""
+        return self.points[slice(*np.searchsorted(self.rows, [row, row + 1]))]
+
+    def of(self, row: int) -> list[Example]:
+        """The different quotations of a sense."""
+        found = []
+        for use in range(*np.searchsorted(self.rows, [row, row + 1])):
+            if len(data := self.text[slice(*self.spans[use])]):
+                example = Example(data.tobytes().decode("utf-8", "surrogatepass"))
+                example.start, example.end = self.marks[use].tolist()
+                example.source, example.point = (
+                    self.documents[self.sources[use]],
+                    (*self.points[use].tolist(),),
+                )
+                found.append(example)
+        return list(dict.fromkeys(found))
+
+    def state(self) -> tuple[str, dict[str, NDArray[Any]]]:
+        """A fingerprint, by which a model knows its own examples, and the arrays for `from_archive`."""
+        arrays = {name: getattr(self, name) for name in (*_COLUMNS, "text")}
+        fingerprint = xxhash.xxh3_64(self.rows.tobytes() + self.points.tobytes() + self.spans.tobytes())
+        return fingerprint.hexdigest(), {**arrays, "documents": pack_keys(self.documents)}
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> "Examples":
+        """The examples in `archive`, checked."""
+        rows = archive.array("rows", np.int64, (None,))
+        documents: Sequence[Any] = unpack_keys(archive.array("documents", np.uint8, (None,)))
+        examples = cls(
+            rows,
+            archive.array("points", np.float32, (len(rows), 2)),
+            archive.array("spans", np.int64, (len(rows), 2)),
+            archive.array("marks", np.int64, (len(rows), 2)),
+            archive.array("sources", np.int64, (len(rows),)),
+            archive.array("text", np.uint8, (None,)),
+            list(map(str, documents)),
+        )
+        if not ((examples.sources >= 0) & (examples.sources < max(len(documents), 1))).all():
+            raise archive.invalid("an example names a document that is not there")
+        return examples

@@ -1,0 +1,83 @@
+"""From a clusterer's verdicts on some words to an inventory in which their senses have counts and keys."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sawe.arrays import Bytes, Counts, Key, Mask
+from sawe.clusterers import Biscuit, Clusterer
+from sawe.contexts.tables import Contexts
+from sawe.corpus.numbered import WordIds
+from sawe.progress import logger
+from sawe.senses.census import Labels, take_census
+from sawe.senses.examples import Examples
+from sawe.senses.inventory import Inventory, Status
+from sawe.senses.survey import Survey
+from sawe.senses.table import SenseTable
+
+USES_IF_NOT_EXAMINED = 100  # enough for keywords and examples
+
+
+def choose_words(clusterer: Clusterer, index: dict[Key, int], counts: Counts, contexts: Contexts) -> Bytes:
+    """For each word, EXAMINED or the reason why not."""
+    statuses = np.full(len(counts), Status.NOT_CHOSEN, np.uint8)
+    if clusterer.words is not None:
+        if missing := [word for word in clusterer.words if word not in index]:
+            logger.warning("%d words to examine are not in the vocabulary: %s", len(missing), missing[:10])
+        statuses[[index[word] for word in clusterer.words if word in index]] = Status.EXAMINED
+        statuses[counts == 0] = Status.TOO_RARE
+        return statuses
+    statuses[np.argsort(-counts, kind="stable")[: clusterer.max_words]] = Status.EXAMINED
+    statuses[counts < clusterer.min_uses] = Status.TOO_RARE
+    if isinstance(clusterer, Biscuit):
+        statuses[contexts.function_words() & (statuses == Status.EXAMINED)] = Status.TOO_COMMON
+    return statuses
+
+
+def induce(
+    survey: Survey,
+    text: WordIds,
+    *,
+    surveyed: Mask,
+    grown: Mask,
+    names: dict[int, list[str]],
+    max_uses: int,
+    seed: int,
+    workers: int,
+) -> tuple[Inventory, Labels]:
+    """The survey's inventory with new senses for the `surveyed` words, and the labels of `text` under it.
+
+    The other words keep their senses, whose counts rise if the word's count has `grown` by this text.
+    `names` has those of the seeded words' senses, in the order that they are found.
+    """
+    before, surveyed = survey.inventory, surveyed & (text.counts > 0)
+    wanted = np.where(survey.examined, max_uses, USES_IF_NOT_EXAMINED) * surveyed
+    found, picks = survey.run(text, wanted, seed, workers)
+    for word, own in names.items():
+        found.names[found.words == word] = own
+    both = SenseTable.joined([before.table, found])
+    rows = np.flatnonzero(np.append(~surveyed[before.table.words], np.ones(len(found), bool)))
+    examples = before.examples.followed_by(Examples.quoted(picks, text.corpus), len(before.table))
+    draft = before.rearranged(both, examples, rows[np.argsort(both.words[rows], kind="stable")])
+    del found, both
+
+    labels, counts = take_census(draft, text, workers)
+    table, is_new = draft.table, surveyed[draft.table.words]
+    table.counts[:] = np.where(is_new, counts, table.counts + counts * grown[table.words])
+    order = np.lexsort((np.where(is_new, -counts, table.numbers), table.words))
+    order = order[(~is_new | (counts > 0) | table.names.astype(bool))[order]]
+    labels.rows[order] = np.arange(len(order))
+    return _numbered(draft.rearranged(table, draft.examples, order), before, surveyed), labels
+
+
+def _numbered(after: Inventory, before: Inventory, surveyed: Mask) -> Inventory:
+    """New senses take numbers never used before, unless a word had one sense and still has."""
+    table = after.table
+    is_same = surveyed & ~after.is_split[:-2] & ~before.is_split[:-2]
+    fresh = before.next_numbers[table.words] + np.arange(len(table)) - after.offsets[table.words]
+    table.numbers[:] = np.where(surveyed[table.words], fresh, table.numbers)
+    now, then = after.offsets[:-1][is_same], before.offsets[:-1][is_same]
+    table.numbers[now], table.names[now] = before.table.numbers[then], before.table.names[then]
+    return replace(
+        after, next_numbers=np.maximum(before.next_numbers, table.numbers[after.offsets[1:] - 1] + 1)
+    )

@@ -1,0 +1,58 @@
+"""Senses that the user describes, each by a few words or a definition (Chen et al. 2014)."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from sawe.arrays import Ids, Key
+from sawe.clusterers.base import Split
+from sawe.contexts.tables import Contexts
+from sawe.simd import cluster
+
+Seeds = Mapping[Key, Mapping[str, str | Sequence[Key]]]
+
+
+def check_name(name: object) -> str:
+    """A name stands in place of a number in "word#name", so it can be neither a number nor hold a "#"."""
+    if not isinstance(name, str) or not name.strip() or name.isdigit() or "#" in name:
+        raise ValueError(f"the name of a sense is text that is not a number and has no '#', not {name!r}")
+    return name
+
+
+def check_seeds(seeds: Seeds) -> None:
+    """Refuse seeds of the wrong shape."""
+    example = "{'bank': {'river': 'the land beside a river', 'money': ['loan', 'deposit']}}"
+    if not isinstance(seeds, Mapping) or not all(isinstance(each, Mapping) for each in seeds.values()):
+        raise TypeError(f"seeds give each word its senses by name, as in {example}")
+    for word, senses in seeds.items():
+        if not 2 <= len(senses) <= cluster.MOST_SENSES:
+            raise ValueError(f"seeds need 2 to {cluster.MOST_SENSES} senses; {word!r} has {len(senses)}")
+        for name, description in senses.items():
+            if not isinstance(description, str | Sequence):
+                raise TypeError(f"the seed {check_name(name)!r} must be a definition or a list of words")
+            check_name(name)
+
+
+def seed_words(
+    seeds: Seeds, index: Mapping[Key, int], tokenize: Callable[[str], Sequence[Key]]
+) -> dict[int, dict[str, Ids]]:
+    """The seeds as word ids."""
+    found: dict[int, dict[str, Ids]] = {}
+    for word, senses in seeds.items():
+        if word not in index:
+            raise ValueError(
+                f"the seeded word {word!r} is not in the vocabulary; lower min_count or add text"
+            )
+        for name, description in senses.items():
+            words = tokenize(description) if isinstance(description, str) else description
+            known = [index[each] for each in words if each in index and each != word]
+            if not known:
+                raise ValueError(f"no word of the seed {name!r} of {word!r} is in the vocabulary; add others")
+            found.setdefault(index[word], {})[name] = np.array(known, np.int32)
+    return found
+
+
+def seeded_split(senses: Mapping[str, Ids], contexts: Contexts) -> Split:
+    """A use takes the sense whose words are nearest to its ICE."""
+    centres = np.array([contexts.of_definition(words) for words in senses.values()])
+    return Split.by_product(centres, np.ones(len(centres), np.int64))

@@ -1,0 +1,137 @@
+"""What `model.senses` gives."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from html import escape
+
+import numpy as np
+
+from sawe.arrays import Floats, Key
+from sawe.senses.examples import Example
+from sawe.senses.inventory import Inventory, Status
+from sawe.vectors.cosine import best_rows, cosine_blocks, unit
+
+N_NEIGHBORS = 10
+_LEAST_NEIGHBOR_COUNT = 20  # rarer words have vectors that have hardly moved from their start
+_N_SHOWN = 6
+NOTES = {
+    Status.EXAMINED: "",
+    Status.TOO_RARE: "too rare to examine, so it may have more meanings",
+    Status.TOO_COMMON: "too common to examine (a function word), so it may have more meanings",
+    Status.NOT_CHOSEN: "not among the words chosen to examine, so it may have more meanings",
+    Status.SEEDED: "given by seeds",
+    Status.COLLAPSED: "collapsed to one sense on request",
+}
+
+
+class Sense:
+    """One meaning of a word, as it stood when it was asked for.
+
+    Attributes
+    ----------
+    key, word, number, name
+        "bank#1", its two parts, and the name that the user gave it or None.
+    count, share
+        Its uses in the corpus, and their part of all the word's uses.
+    vector
+        Its row of `sv`.
+    neighbors, keywords, examples
+        The other words with the nearest senses, the context words that mark it, and typical lines.
+    examined, status, note
+        Whether the word was examined for senses; "examined", "too rare", "too common", "not chosen",
+        "seeded" or "collapsed"; and the same in a phrase, which is empty for "examined".
+    """
+
+    def __init__(self, inventory: Inventory, row: int) -> None:
+        table, word = inventory.table, inventory.table.words[row]
+        self._inventory, self._row = inventory, row
+        self.key, self.word, self.number = (
+            inventory.key_of(row),
+            inventory.words[word],
+            int(table.numbers[row]),
+        )
+        self.name: str | None = table.names[row]
+        self.count, self.share = int(table.counts[row]), float(inventory.shares[row])
+        self.vector: Floats = np.array(table.vectors[row])
+        self.keywords = [inventory.words[keyword] for keyword in table.keywords[row].tolist() if keyword >= 0]
+        status = Status(inventory.statuses[word])
+        self.examined = status not in (Status.TOO_RARE, Status.TOO_COMMON, Status.NOT_CHOSEN)
+        self.status, self.note = status.name.lower().replace("_", " "), NOTES[status]
+
+    @cached_property
+    def neighbors(self) -> list[Key]:
+        """The other words that have a sense near this one, nearest first."""
+        find_neighbors([self])
+        return self.neighbors
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """Typical uses; none if the model was loaded without its examples file."""
+        return self._inventory.examples.of(self._row)
+
+    @property
+    def points(self) -> Floats:
+        """A sample of its uses on a 2-D map that all senses of the word share; shape (n, 2)."""
+        return self._inventory.examples.points_of(self._row)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sense):
+            return NotImplemented
+        mine, theirs = ((sense.key, sense.name, sense.count) for sense in (self, other))
+        return mine == theirs and np.array_equal(self.vector, other.vector)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        lines = [f"{self._title()}  {self._size()}"]
+        lines += [f"  {label:<9} {text}" for label, text in self._facts().items() if text]
+        return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+    def _repr_html_(self) -> str:
+        facts = (f"<br><i>{label}:</i> {escape(text)}" for label, text in self._facts().items() if text)
+        # The class keeps notebooks from typesetting what stands between two dollar signs.
+        start = '<p class="tex2jax_ignore mathjax_ignore">'
+        return f"{start}<b>{escape(self._title())}</b> {self._size()}{''.join(facts)}</p>"
+
+    def _title(self) -> str:
+        return self.key if self.name is None else f"{self.key} ({self.name})"
+
+    def _size(self) -> str:
+        return f"{self.share:.0%}, {self.count:,} use{'s' * (self.count != 1)}"
+
+    def _facts(self) -> dict[str, str]:
+        return {
+            "note": self.note,
+            "neighbors": ", ".join(map(str, self.neighbors[:_N_SHOWN])),
+            "keywords": ", ".join(map(str, self.keywords[:_N_SHOWN])),
+            "example": "".join(self.examples[:1]),
+        }
+
+
+class Senses(list[Sense]):
+    """A list that prints one sense under another."""
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self))
+
+    def _repr_html_(self) -> str:
+        return "".join(sense._repr_html_() for sense in self)
+
+
+def find_neighbors(senses: Sequence[Sense]) -> None:
+    """Fill in the `neighbors` of many senses of one model, far faster than asking each."""
+    for start in range(0, len(senses), 1024):
+        batch, inventory = senses[start : start + 1024], senses[start]._inventory
+        table, norms = inventory.table, inventory.sv._filled_norms()
+        is_known = table.counts >= _LEAST_NEIGHBOR_COUNT
+        if np.count_nonzero(is_known) < 20 * N_NEIGHBORS:
+            is_known[:] = True
+        end = np.flatnonzero(is_known)[-1] + 1
+        blocks = cosine_blocks(table.vectors[:end], norms[:end], unit(np.array([s.vector for s in batch])))
+        bars = np.where(is_known[:end], 0, -4).astype(np.float32)
+        known = ((first, cosines + bars[first : first + cosines.shape[1]]) for first, cosines in blocks)
+        rows, _ = best_rows(known, len(batch), 3 * N_NEIGHBORS + inventory.most_senses)
+        for sense, own in zip(batch, rows, strict=True):
+            words = dict.fromkeys(map(inventory.words.__getitem__, table.words[own[own >= 0]].tolist()))
+            sense.neighbors = [word for word in words if word != sense.word][:N_NEIGHBORS]

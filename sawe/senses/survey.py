@@ -1,0 +1,143 @@
+"""Goes through a sample of each word's uses once: finds its senses, their keywords and their examples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sawe.arrays import Counts, Floats, Ids, Mask, offsets_of, ranges
+from sawe.clusterers.base import Split
+from sawe.contexts._uses import keywords
+from sawe.contexts.sampling import Uses, embed_windows, sample_uses
+from sawe.corpus.numbered import WordIds
+from sawe.progress import Progress
+from sawe.senses.examples import Picks
+from sawe.senses.inventory import Inventory
+from sawe.senses.table import N_KEYWORDS, SenseTable
+from sawe.threads import in_threads
+
+KEYWORD_REACH = 8
+POINTS_ON_MAP = 100
+QUOTES_IF_SPLIT, QUOTES_IF_WHOLE, USES_PER_QUOTE = 5, 3, 10
+
+# From a word, the ICEs of its uses and their windows, to its senses.
+Finder = Callable[[int, Floats, Ids], Split | None]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`find` is asked about the words that are `examined`. Their senses start from the inventory's vectors."""
+
+    inventory: Inventory
+    examined: Mask
+    find: Finder
+    with_core: bool
+
+    def run(self, text: WordIds, wanted: Counts, seed: int, workers: int) -> tuple[SenseTable, Picks]:
+        """The senses of each word of which uses are `wanted`, numbered in the order that they were found."""
+        tables, picks, n_rows = [self.inventory.table.take(np.arange(0))], [_no_picks()], 0
+        reach = max(self.inventory.contexts.reach, KEYWORD_REACH)
+        with Progress("finding senses", int(np.minimum(wanted, text.counts).sum()), "uses") as progress:
+            for batch in sample_uses(text, wanted, reach, seed, workers):
+                done = {}
+                with in_threads(self._survey, batch.chunks(), workers) as results:
+                    for uses, result in results:
+                        done[int(uses.words[0])] = result
+                        progress.advance(len(uses.positions))
+                for _, (table, own) in sorted(done.items()):
+                    tables.append(table)
+                    picks.append(own._replace(rows=own.rows + n_rows))
+                    n_rows += len(table)
+        return SenseTable.joined(tables), Picks(*map(np.concatenate, zip(*picks, strict=True)))
+
+    def _survey(self, uses: Uses) -> tuple[SenseTable, Picks]:
+        contexts = self.inventory.contexts
+        ices, evidence = embed_windows(contexts, uses.windows, self.with_core)
+        splits = {}
+        for i in np.flatnonzero(self.examined[uses.words]).tolist():
+            own = slice(uses.offsets[i], uses.offsets[i + 1])
+            if split := self.find(int(uses.words[i]), ices[own], uses.windows[own]):
+                splits[i] = split
+        table = self._table_of(uses.words, splits)
+
+        offsets = table.offsets()
+        word_of_use = np.repeat(np.arange(len(uses.words), dtype=np.int32), np.diff(uses.offsets))
+        scores = np.zeros((len(ices), max(np.diff(offsets).max(), 2)), np.float32)
+        chances = np.zeros_like(scores)
+
+        def decide(table: SenseTable) -> Counts:
+            decider = table.decider(self.inventory.decision)
+            return offsets[word_of_use] + decider.decide(ices, evidence, word_of_use, scores, chances)
+
+        table = _with_priors(table, table.counts)
+        table = _with_priors(table, np.bincount(decide(table), minlength=len(table)))
+        rows = decide(table)
+        # Most typical first: the surest uses of a split word, and the most telling of any other.
+        typicality = np.where(table.sizes[rows] > 0, _margins(chances), evidence / (1 + evidence))
+        order = np.argsort(rows - 0.5 * typicality)
+        counts = np.bincount(rows, minlength=len(table))
+        best = keywords(
+            uses.windows, order, offsets_of(counts), offsets, contexts.frequencies, KEYWORD_REACH, N_KEYWORDS
+        )
+        return replace(table, keywords=best), _pick(table, counts, order, scores, uses.positions)
+
+    def _table_of(self, words: Ids, splits: dict[int, Split]) -> SenseTable:
+        n_senses = np.ones(len(words), np.int64)
+        n_senses[list(splits)] = [len(split.sizes) for split in splits.values()]
+        offsets, owners, known = offsets_of(n_senses), np.repeat(words, n_senses), self.inventory.table
+        vectors = known.vectors[self.inventory.offsets[owners]]
+        table = SenseTable.blank(owners, vectors, known.representatives.shape[1])
+        table.numbers[:] = ranges(np.zeros_like(n_senses), n_senses)
+        for i, split in splits.items():
+            own = slice(offsets[i], offsets[i + 1])
+            table.sizes[own], table.counts[own] = split.sizes, split.counts
+            if split.vectors is not None:
+                table.vectors[own] = split.vectors
+        return replace(
+            table,
+            representatives=np.concatenate([s.representatives for s in (table, *splits.values())]),
+            biases=np.concatenate([s.biases for s in (table, *splits.values())]),
+        )
+
+
+def _with_priors(table: SenseTable, counts: Counts) -> SenseTable:
+    offsets, smoothed = table.offsets(), counts + 0.5
+    shares = smoothed / np.repeat(np.add.reduceat(smoothed, offsets[:-1]), np.diff(offsets))
+    # No two priors are equal, so that reordering senses cannot change how a tie falls.
+    return replace(table, log_priors=(np.log(shares) - 1e-5 * table.numbers).astype(np.float32))
+
+
+def _margins(chances: Floats) -> Floats:
+    """From 0 to 1 as the likeliest sense gets surer; the sum of the others does not saturate as it does."""
+    odds = -np.log(np.where(chances > 0.5, 0, chances) @ np.ones(chances.shape[1], np.float32) + 1e-30)
+    margins: Floats = np.abs(odds) / (1 + np.abs(odds))
+    return margins
+
+
+def _no_picks() -> Picks:
+    return Picks(np.zeros(0, np.int64), np.zeros((0, 2), np.float32), np.zeros(0, np.int64))
+
+
+def _pick(table: SenseTable, counts: Counts, order: Counts, scores: Floats, positions: Counts) -> Picks:
+    """Uses at even steps down each sense's ranking. Quotations come from its upper half."""
+    offsets, is_split = table.offsets(), table.sizes > 0
+    of_word = np.repeat(np.add.reduceat(counts, offsets[:-1]), np.diff(offsets))
+    n_quotes = np.where(is_split, QUOTES_IF_SPLIT, np.clip(counts // USES_PER_QUOTE, 1, QUOTES_IF_WHOLE))
+    n_points = np.where(is_split, np.maximum(POINTS_ON_MAP * counts // of_word, 2 * n_quotes), n_quotes)
+    n_points = np.minimum(n_points, counts)
+    rows = np.repeat(np.arange(len(table)), n_points)
+    nth = ranges(np.zeros_like(n_points), n_points)
+    depth = (nth + 0.5) / n_points[rows] * np.where(is_split, 1, 0.5)[rows]
+    uses = order[offsets_of(counts)[rows] + (depth * counts[rows]).astype(np.int64)]
+    step = np.maximum(n_points // (2 * n_quotes), 1)[rows]
+    is_quoted = (nth % step == step // 2) & (nth // step < n_quotes[rows])
+    return Picks(rows, _map(scores[uses], table.words[rows]), np.where(is_quoted, positions[uses], -1))
+
+
+def _map(scores: Floats, words: Ids) -> Floats:
+    """The first two principal components of the uses' scores for the senses, word by word."""
+    _, starts, owners, sizes = np.unique(words, return_index=True, return_inverse=True, return_counts=True)
+    centred = scores - (np.add.reduceat(scores, starts) / sizes[:, None])[owners]
+    axes = np.linalg.eigh(np.add.reduceat(centred[:, :, None] * centred[:, None, :], starts))[1]
+    points: Floats = np.einsum("us,usa->ua", centred, axes[:, :, :-3:-1][owners]).astype(np.float32)
+    return points

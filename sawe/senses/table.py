@@ -1,0 +1,122 @@
+"""Senses as rows of a table, sorted by word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sawe.arrays import Counts, Floats, Ids, offsets_of, ranges
+from sawe.clusterers.base import Decision
+from sawe.files.archive import Archive
+from sawe.simd import cluster
+
+N_KEYWORDS = 10
+_BY_REPRESENTATIVE = ("representatives", "biases")
+
+
+@dataclass(frozen=True, eq=False)
+class SenseTable:
+    """The kernels trust these invariants, which `from_archive` checks:
+
+    `words` never falls, and has each word from 1 to 64 times; `sizes` sums to the representatives.
+    """
+
+    words: Ids
+    numbers: Ids  # the part of a key after "#"
+    counts: Counts
+    log_priors: Floats
+    keywords: Ids  # padded with -1
+    names: NDArray[np.object_]  # None where the user has given none
+    vectors: Floats
+    sizes: Counts  # how many representatives each sense has; the only sense of a word needs none
+    representatives: Floats
+    biases: Floats
+
+    @classmethod
+    def blank(cls, words: Ids, vectors: Floats, width: int) -> "SenseTable":
+        """A row for each of `words`, with nothing known but its vector. ICEs have `width` columns."""
+        n = len(words)
+        return cls(
+            words=words.astype(np.int32),
+            numbers=np.zeros(n, np.int32),
+            counts=np.zeros(n, np.int64),
+            log_priors=np.zeros(n, np.float32),
+            keywords=np.full((n, N_KEYWORDS), -1, np.int32),
+            names=np.full(n, None, object),
+            vectors=vectors,
+            sizes=np.zeros(n, np.int64),
+            representatives=np.zeros((0, width), np.float32),
+            biases=np.zeros(0, np.float32),
+        )
+
+    @classmethod
+    def joined(cls, tables: Sequence["SenseTable"]) -> "SenseTable":
+        """The rows of `tables`, one after another."""
+        return cls(*(np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(cls)))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def take(self, rows: Counts) -> "SenseTable":
+        """A copy of these rows."""
+        theirs = ranges(offsets_of(self.sizes)[rows], self.sizes[rows])
+        columns = vars(self).items()
+        return SenseTable(**{n: column[theirs if n in _BY_REPRESENTATIVE else rows] for n, column in columns})
+
+    def offsets(self) -> Counts:
+        """The senses of the table's i-th word are the rows from offsets[i] to offsets[i + 1]."""
+        return np.append(np.flatnonzero(np.diff(self.words, prepend=-1)), len(self))
+
+    def decider(self, decision: Decision) -> "cluster.Decider":
+        """The kernel that chooses among these senses. It knows the table's i-th word as i."""
+        arrays = self.offsets(), offsets_of(self.sizes), self.representatives, self.biases, self.log_priors
+        return cluster.Decider(*arrays, **decision._asdict())
+
+    def state(self) -> tuple[dict[str, str], dict[str, NDArray[Any]]]:
+        """The names by row, and the other columns under the names that `from_archive` reads."""
+        names = {str(row): name for row, name in enumerate(self.names.tolist()) if name is not None}
+        return names, {f"senses.{name}": column for name, column in vars(self).items() if name != "names"}
+
+    @classmethod
+    def from_archive(
+        cls, archive: Archive, names: dict[str, str], n_words: int, vector_size: int, width: int
+    ) -> "SenseTable":
+        """The table in `archive`, checked."""
+
+        def column(name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
+            return archive.array(f"senses.{name}", dtype, shape)
+
+        words = column("words", np.int32, None)
+        n, biases = len(words), column("biases", np.float32, None)
+        table = cls(
+            words=words,
+            numbers=column("numbers", np.int32, n),
+            counts=column("counts", np.int64, n),
+            log_priors=column("log_priors", np.float32, n),
+            keywords=column("keywords", np.int32, n, N_KEYWORDS),
+            names=np.full(n, None, object),
+            vectors=column("vectors", np.float32, n, vector_size),
+            sizes=column("sizes", np.int64, n),
+            representatives=column("representatives", np.float32, len(biases), width),
+            biases=biases,
+        )
+        for row, name in dict(names).items():
+            table.names[int(row)] = str(name)
+        offsets, steps = table.offsets(), np.diff(words)
+        checks = {
+            "the senses do not cover the words in order": n > 0
+            and offsets[0] == 0
+            and np.array_equal(words[offsets[:-1]], np.arange(n_words)),
+            "a word has too many senses": np.diff(offsets).max(initial=0) <= cluster.MOST_SENSES,
+            "the sense numbers of a word do not rise": (np.diff(table.numbers)[steps == 0] > 0).all(),
+            "a count or number is negative": (table.counts >= 0).all() and (table.numbers >= 0).all(),
+            "a keyword is not a word": ((table.keywords >= -1) & (table.keywords < n_words)).all(),
+            "the representatives do not add up": ((table.sizes >= 0) & (table.sizes <= len(biases))).all()
+            and table.sizes.sum() == len(biases),
+        }
+        for problem, holds in checks.items():
+            if not holds:
+                raise archive.invalid(problem)
+        return table

@@ -1,0 +1,36 @@
+"""Sense keys, and the `KeyedVectors` that has a row for each."""
+
+from typing import Any
+
+from sawe.arrays import Key
+from sawe.vectors import KeyedVectors
+
+
+def sense_key(word: Key, number_or_name: int | str) -> str:
+    """Keys split at their last "#", so the word "c#" has "c##0"."""
+    return f"{word}#{number_or_name}"
+
+
+class SenseVectors(KeyedVectors):
+    """A model's `sv`. A named sense is found as "word#name" too. Values may be edited, but not rows."""
+
+    _aliases: dict[Key, int] | None = None  # set once the vectors belong to a model
+
+    def __contains__(self, key: Key) -> bool:
+        return super().__contains__(key) or key in (self._aliases or ())
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("vectors", "index_to_key", "key_to_index"):
+            self._check_rows_may_change()
+        super().__setattr__(name, value)
+
+    def get_index(self, key: Key, default: int | None = None) -> int:
+        """The row of a key, or of a word and the name of its sense."""
+        return super().get_index(key, self._aliases.get(key, default) if self._aliases else default)
+
+    def _check_rows_may_change(self) -> None:
+        if self._aliases is not None:
+            raise ValueError(
+                "the rows of sv follow the model's senses; change those with merge_senses, "
+                "or edit a copy: sv.vectors_for_all(sv.index_to_key)"
+            )
