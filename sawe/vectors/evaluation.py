@@ -5,7 +5,7 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
@@ -24,6 +24,7 @@ Question = tuple[str, ...]
 _MULTIPLIES = {"most_similar": False, "3cosadd": False, "most_similar_cosmul": True, "3cosmul": True}
 _BATCH_QUESTIONS = 20_000
 _NUMERIC = re.compile(r"[-+]?(\d|nan$|inf(inity)?$)", re.IGNORECASE)
+_QUOTED = re.compile(r'"(?! )[^"]*(?:""[^"]*)*"')
 
 
 class Section(TypedDict):
@@ -75,7 +76,7 @@ class VectorEvaluation(VectorQueries):
                 f"similarity_function is 'most_similar' or 'most_similar_cosmul', not {similarity_function!r}"
             )
         fold = _folding(case_insensitive)
-        headed_questions = _read_analogies(analogies, encoding, fold)
+        headed_questions = read_analogies(analogies, encoding, fold)
         row_of, row_words = self._rows_by_spelling(restrict_vocab, fold)
         known = {
             question: [row_of[word] for word in question]
@@ -130,34 +131,45 @@ class VectorEvaluation(VectorQueries):
         oov_percent : float
             The share of pairs with an unknown word.
         """
+        rated = read_pairs(pairs, delimiter, encoding)
+        return self._correlate(pairs, rated, restrict_vocab, case_insensitive, dummy4unknown)
+
+    def _correlate(
+        self,
+        path: StrPath,
+        rated: list[tuple[str, str, float]],
+        restrict_vocab: int | None,
+        case_insensitive: bool,
+        dummy4unknown: bool,
+    ) -> tuple[Any, Any, float]:
         from scipy import stats
 
         fold = _folding(case_insensitive)
-        rated = _read_pairs(pairs, delimiter, encoding, fold)
         row_of, _ = self._rows_by_spelling(restrict_vocab, fold)
         ratings, cosines, n_unknown = [], [], 0
-        for first, second, rating in rated:
+        for first, second, rating in ((fold(a), fold(b), rating) for a, b, rating in rated):
             is_known = first in row_of and second in row_of
             n_unknown += not is_known
             if is_known or dummy4unknown:
                 ratings.append(rating)
                 keys = [self.index_to_key[row_of[word]] for word in (first, second) if is_known]
                 cosines.append(float(self.similarity(*keys)) if is_known else 0.0)
-        if len(ratings) < 2:
-            raise ValueError(
-                f"{os.fspath(pairs)}: a correlation needs two pairs, and these vectors know both words of "
-                f"{len(rated) - n_unknown} of its {len(rated)}"
-            )
+        require_correlation(path, ratings, cosines, len(rated) - n_unknown, len(rated))
         pearson, spearman = stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines)
         oov_percent = 100 * n_unknown / len(rated)
         logger.info(
             "%s: Pearson %.4f, Spearman %.4f, %.1f%% of pairs unknown",
-            pairs,
+            path,
             pearson[0],
             spearman[0],
             oov_percent,
         )
         return pearson, spearman, oov_percent
+
+    def _unknown_among(self, words: set[str], restrict_vocab: int | None, case_insensitive: bool) -> set[str]:
+        fold = _folding(case_insensitive)
+        row_of, _ = self._rows_by_spelling(restrict_vocab, fold)
+        return {word for word in words if fold(word) not in row_of}
 
     def _rows_by_spelling(
         self, restrict_vocab: int | None, fold: Callable[[str], str]
@@ -179,6 +191,23 @@ class VectorEvaluation(VectorQueries):
         return answers
 
 
+def require_correlation(
+    path: StrPath, ratings: Sequence[float], similarities: Sequence[float], n_known: int, n_pairs: int
+) -> None:
+    """Refuse values whose correlation is not defined."""
+    if len(ratings) < 2:
+        raise ValueError(
+            f"{os.fspath(path)}: a correlation needs two pairs, and these vectors know both words of "
+            f"{n_known} of its {n_pairs}"
+        )
+    for name, values in (("rating", ratings), ("similarity", similarities)):
+        if min(values) == max(values):
+            raise ValueError(
+                f"{os.fspath(path)}: all {len(values)} pairs that were scored have the {name} {values[0]:g}, "
+                "so there is no correlation; add known pairs that differ"
+            )
+
+
 def _log_accuracy(section: Section) -> float:
     n_correct = len(section["correct"])
     n_asked = n_correct + len(section["incorrect"])
@@ -187,9 +216,10 @@ def _log_accuracy(section: Section) -> float:
     return accuracy
 
 
-def _read_analogies(
+def read_analogies(
     path: StrPath, encoding: str, fold: Callable[[str], str]
 ) -> list[tuple[str, list[Question]]]:
+    """Each heading with its questions."""
     sections: list[tuple[str, list[Question]]] = []
     with open_text(path, encoding) as text:
         for number, line in enumerate(text, 1):
@@ -202,32 +232,31 @@ def _read_analogies(
                 sections[-1][1].append(words)
             else:
                 expected = "four words" if sections else "a heading such as ': capitals'"
-                raise _unexpected(path, number, line, expected)
+                raise unexpected_line(path, number, line, expected)
     if not sections:
         raise ValueError(f"{os.fspath(path)} is empty; expected a heading such as ': capitals' and questions")
     return sections
 
 
-def _read_pairs(
-    path: StrPath, delimiter: str, encoding: str, fold: Callable[[str], str]
-) -> list[tuple[str, str, float]]:
+def read_pairs(path: StrPath, delimiter: str, encoding: str) -> list[tuple[str, str, float]]:
+    """Two words and their rating, for each line."""
     rated: list[tuple[str, str, float]] = []
     headings, has_header = [], False
     expected = f"two words and a number such as 7.5, separated by delimiter={delimiter!r}"
     with open_text(path, encoding) as text:
         for number, line in enumerate(text, 1):
-            fields = [_unquoted(field.strip()) for field in line.strip().rstrip(delimiter).split(delimiter)]
+            fields = [unquoted(field.strip()) for field in line.strip().rstrip(delimiter).split(delimiter)]
             if not any(fields) or fields[0].startswith("#"):
                 continue
-            if len(fields) == 3 and all(fields) and math.isfinite(rating := _number(fields[2])):
-                rated.append((fold(fields[0]), fold(fields[1]), rating))
+            if len(fields) == 3 and all(fields) and math.isfinite(rating := number_or_nan(fields[2])):
+                rated.append((fields[0], fields[1], rating))
             elif not (rated or has_header) and not any(_NUMERIC.match(field) for field in fields[2:]):
                 headings.append((number, line.strip()[:80]))
                 has_header = len(fields) == 3 and all(fields)
             else:
-                raise _unexpected(path, number, line, expected)
+                raise unexpected_line(path, number, line, expected)
     if headings and not rated:
-        raise _unexpected(path, *headings[0], expected)
+        raise unexpected_line(path, *headings[0], expected)
     if not rated:
         raise ValueError(f"{os.fspath(path)} has no line of {expected}")
     if headings:  # a first pair without its rating looks the same, so the user is told
@@ -235,7 +264,8 @@ def _read_pairs(
     return rated
 
 
-def _unexpected(path: StrPath, number: int, line: str, expected: str) -> ValueError:
+def unexpected_line(path: StrPath, number: int, line: str, expected: str) -> ValueError:
+    """The error for a line that is not as expected."""
     return ValueError(f"{os.fspath(path)}, line {number}: expected {expected}, not {line.strip()[:80]!r}")
 
 
@@ -244,11 +274,13 @@ def _folding(case_insensitive: bool) -> Callable[[str], str]:
     return lambda text: unicodedata.normalize("NFC", text.upper() if case_insensitive else text)
 
 
-def _unquoted(field: str) -> str:
-    return field[1:-1] if len(field) > 1 and field[0] == field[-1] == '"' else field
+def unquoted(field: str) -> str:
+    """Without a spreadsheet's quotes. In tokenised text a space follows a quote, and that one stays."""
+    return field[1:-1].replace('""', '"') if _QUOTED.fullmatch(field) else field
 
 
-def _number(field: str) -> float:
+def number_or_nan(field: str) -> float:
+    """The number in a field."""
     try:
         return float(field)
     except ValueError:
