@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from sawe.arrays import Floats, Ids, Key
+from sawe.arrays import Counts, Floats, Ids, Key
 from sawe.checks import one_of, whole_number
 from sawe.contexts.sampling import embed_windows
 from sawe.corpus.numbered import BREAK, UNKNOWN
-from sawe.corpus.tokenizers import WORDS, BuiltInTokenizer
+from sawe.corpus.tokenizers import WHITESPACE, WORDS, BuiltInTokenizer
+from sawe.groups import Documents, GroupShares
 from sawe.models.sense_settings import SenseSettings
 from sawe.senses.inventory import Inventory
 from sawe.senses.measures import METRICS, ambiguities, sense_similarity
@@ -76,7 +77,7 @@ class SenseQueries(SenseSettings):
         """
         inventory = self._senses
         ids, centre, _ = self._window(inventory, tokens, position)
-        return _chances(inventory, ids, np.array([centre]))[0]
+        return _chances(inventory, ids, np.array([centre])).ravel()
 
     def explain(
         self, tokens: Sentence, position: int | str, topn: int | None = 10
@@ -170,8 +171,15 @@ class SenseQueries(SenseSettings):
         n_best = None if topn is None else whole_number("topn", topn, 0, 2**62)
         return [(inventory.words[word], float(scores[word])) for word in words[:n_best]]
 
+    def shares_by_group(self, documents: Documents, labels: Iterable[Any] | None = None) -> GroupShares:
+        """Count the senses in `documents` by their `labels`, such as years; or in a `Table` by its `group`.
+
+        The result gives a `table` and a `plot` for any word, and the words that are `most_shifted`.
+        """
+        return GroupShares(self._senses, self._batches, self.senses, documents, labels)
+
     def _batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
-        return batches(self._senses, sentences, self._tokenize)
+        return batches(self._senses, sentences, self.tokenizer or WHITESPACE)
 
     def _spelled(self, word: Key) -> Key:
         """As the tokenizer would have written it."""
@@ -195,7 +203,7 @@ class SenseQueries(SenseSettings):
             return f"it occurs fewer than {self.effective_min_count} times in the corpus, if at all"
         return "it does not occur in the corpus"
 
-    def _window(self, inventory: Inventory, sentence: Sentence, position: Any) -> tuple[Ids, int, int]:
+    def _window(self, inventory: Inventory, sentence: Sentence, position: int | str) -> tuple[Ids, int, int]:
         """The word ids around a use, where it is among them, and its word."""
         line, place = self._locate(lines_of(sentence, self._tokenize), position)
         reach = inventory.contexts.reach
@@ -206,7 +214,7 @@ class SenseQueries(SenseSettings):
         ids[place - first] = word = self._id_of(line[place])
         return ids, place - first, word
 
-    def _locate(self, lines: list[Sequence[Key]], position: Any) -> tuple[Sequence[Key], int]:
+    def _locate(self, lines: list[Sequence[Key]], position: int | str) -> tuple[Sequence[Key], int]:
         if isinstance(position, str):
             spellings = position, self._spelled(position)
             places = [i for i, token in enumerate(chain.from_iterable(lines)) if token in spellings]
@@ -226,7 +234,7 @@ class SenseQueries(SenseSettings):
         return line, place
 
 
-def _chances(inventory: Inventory, ids: Ids, positions: Any) -> Floats:
+def _chances(inventory: Inventory, ids: Ids, positions: Counts) -> Floats:
     """The probabilities for several uses of one word."""
     chances = np.empty((len(positions), len(inventory.rows_of(ids[positions[0]]))), np.float32)
     inventory.label(ids, positions, chances)

@@ -1,20 +1,24 @@
 """Gives the tokens of new sentences their senses, a batch at a time and in constant memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Counts, Floats, Ids, Key
+from sawe._text import Numbering
+from sawe.arrays import Counts, Floats, Ids, Key, offsets_of
 from sawe.corpus.numbered import BREAK, UNKNOWN
+from sawe.corpus.tokenizers import BuiltInTokenizer
 from sawe.senses.inventory import Inventory
 
 Sentence = str | Iterable[Key]
 Tokenize = Callable[[str], Sequence[Key]]
 
 _TOKENS_IN_BATCH = 1 << 15
+_CHARACTERS_IN_TOKEN = 6
+_MOST_FORMS = 1 << 18  # remembered from batch to batch
 
 
 class Token(NamedTuple):
@@ -40,91 +44,141 @@ def lines_of(sentence: Sentence, tokenize: Tokenize) -> list[Sequence[Key]]:
 
 
 class Batch:
-    """Some sentences, with their `tokens` end to end. Those of sentence i start at `offsets[i]`."""
+    """Some sentences as word `ids`, with a BREAK between lines.
 
-    def __init__(self, inventory: Inventory) -> None:
-        self.inventory = inventory
-        self.sentences: list[Sentence] = []
-        self.tokens: list[Any] = []
-        self._sentence_ends, self._line_ends = [0], [0]
+    The tokens are at `positions` among them, and those of sentence i start at `offsets[i]`.
+    `spell` gives the tokens that have some indexes.
+    """
 
-    @property
-    def offsets(self) -> Counts:
-        """Where each sentence starts among `tokens`, and where the last ends."""
-        return np.array(self._sentence_ends)
+    def __init__(
+        self,
+        inventory: Inventory,
+        sentences: Sequence[Sentence],
+        ids: Ids,
+        offsets: Counts,
+        spell: Callable[[Counts], Iterable[Key]],
+    ) -> None:
+        self.inventory, self.sentences, self.ids = inventory, sentences, ids
+        self.offsets, self.spell = offsets, spell
+        self.positions = np.flatnonzero(ids != BREAK)
+        self.words = ids[self.positions]
 
-    def add(self, sentence: Sentence, tokenize: Tokenize) -> int:
-        """Append a sentence. Returns the size of the batch."""
-        for line in lines_of(sentence, tokenize):
-            self.tokens += line
-            self._line_ends.append(len(self.tokens))
-        self.sentences.append(sentence)
-        self._sentence_ends.append(len(self.tokens))
-        return len(self.tokens) + len(self.sentences)
-
-    def ids(self) -> tuple[Ids, Counts]:
-        """Word ids with a BREAK around each line, and where each token is among them."""
-        words = np.fromiter(map(self.inventory.index.get, self.tokens, repeat(UNKNOWN)), np.int32)
-        ids = np.insert(words, self._line_ends, BREAK)
-        return ids, np.flatnonzero(ids != BREAK)
+    def sentence_of_token(self) -> Counts:
+        """For each token, the index of its sentence."""
+        return np.repeat(np.arange(len(self.sentences)), np.diff(self.offsets))
 
     def decide(self, with_chances: bool = False) -> tuple[Counts, Counts, Floats]:
         """Each token's sense row or -1; which tokens had a choice; and, if asked, their probabilities."""
-        inventory, (ids, positions) = self.inventory, self.ids()
-        words = ids[positions]
+        inventory, words = self.inventory, self.words
         split = np.flatnonzero(inventory.is_split[words])
         chances = np.zeros((len(split), inventory.most_senses * with_chances), np.float32)
         rows = np.where(words >= 0, inventory.offsets[words], -1)
-        rows[split] += inventory.label(ids, positions[split], chances if with_chances else None)
+        rows[split] += inventory.label(self.ids, self.positions[split], chances if with_chances else None)
         return rows, split, chances
+
+    def likeliest(self) -> tuple[Counts, Floats]:
+        """Each token's sense row or -1, and the probability of that sense."""
+        rows, split, chances = self.decide(with_chances=True)
+        sureness = np.ones(len(rows), np.float32)
+        sureness[split] = chances.max(axis=1)
+        return rows, sureness
+
+    def mixture(self, soft: bool) -> tuple[Counts, Counts, Floats]:
+        """`(token, sense row, weight)` for the likeliest sense of known tokens or, if `soft`, for all."""
+        rows, split, chances = self.decide(with_chances=soft)
+        if soft:
+            rows[split] = -1
+        whole, (uses, senses) = np.flatnonzero(rows >= 0), np.nonzero(chances)
+        return (
+            np.append(whole, split[uses]),
+            np.append(rows[whole], self.inventory.offsets[self.words[split[uses]]] + senses),
+            np.append(np.ones(len(whole), np.float32), chances[uses, senses]),
+        )
 
     def keys(self, key_of_row: NDArray[np.object_]) -> list[list[Key]]:
         """For each sentence, the key of each token, or the token if it is unknown."""
         rows = self.decide()[0]
-        keys = key_of_row[rows].tolist()
-        for unknown in np.flatnonzero(rows < 0).tolist():
-            keys[unknown] = self.tokens[unknown]
-        return [keys[start:stop] for start, stop in pairwise(self._sentence_ends)]
+        keys, unknown = key_of_row.take(rows), np.flatnonzero(rows < 0)
+        keys[unknown] = np.fromiter(self.spell(unknown), object, len(unknown))
+        return [keys[start:stop].tolist() for start, stop in pairwise(self.offsets.tolist())]
 
     def annotations(self, spans_of: Callable[[str], list[tuple[int, int]]] | None) -> Iterator[list[Token]]:
         """For each sentence, its `Token`s. Without `spans_of`, none has offsets."""
-        rows, split, chances = self.decide(with_chances=True)
-        sureness = np.ones(len(rows))
-        sureness[split] = chances.max(axis=1)
-        sv_keys, names = self.inventory.sv.index_to_key, self.inventory.table.names
-        senses: list[tuple[Any, ...]] = [
-            (sv_keys[row], name, sure) if row >= 0 else (None, None, None)
-            for row, name, sure in zip(rows.tolist(), names[rows].tolist(), sureness.tolist(), strict=True)
-        ]
-        for sentence, (start, stop) in zip(self.sentences, pairwise(self._sentence_ends), strict=True):
+        rows, sureness = self.likeliest()
+        keys, names = self.inventory.keys[rows].tolist(), self.inventory.table.names[rows].tolist()
+        senses: list[tuple[Any, ...]] = list(zip(keys, names, sureness.tolist(), strict=True))
+        for unknown in np.flatnonzero(rows < 0).tolist():
+            senses[unknown] = None, None, None
+        for sentence, (start, stop) in zip(self.sentences, pairwise(self.offsets.tolist()), strict=True):
             places: list[tuple[Any, ...]]
             if isinstance(sentence, str) and spans_of is not None:
                 places = [(sentence[first:last], first, last) for first, last in spans_of(sentence)]
             else:
-                places = [(token, None, None) for token in self.tokens[start:stop]]
-            yield [Token(*place, *sense) for place, sense in zip(places, senses[start:stop], strict=True)]
+                places = [(token, None, None) for token in self.spell(np.arange(start, stop))]
+            yield list(map(Token._make, map(tuple.__add__, places, senses[start:stop])))
 
     def vectors(self, soft: bool) -> Floats:
         """A row for each token: its likeliest sense's vector or, if `soft`, its senses' by probability."""
-        inventory, all_vectors = self.inventory, np.asarray(self.inventory.table.vectors)
-        rows, split, chances = self.decide(with_chances=soft)
-        vectors = all_vectors[rows]
-        vectors[rows < 0] = 0
-        if soft:
-            vectors[split] = 0
-            first = inventory.offsets[inventory.table.words[rows[split]]]
-            for sense, column in enumerate(chances.T):
-                own = np.flatnonzero(column)
-                vectors[split[own]] += column[own, None] * all_vectors[first[own] + sense]
+        (tokens, rows, weights), all_vectors = self.mixture(soft), np.asarray(self.inventory.table.vectors)
+        vectors = np.zeros((len(self.words), all_vectors.shape[1]), np.float32)
+        senses = rows - self.inventory.offsets[self.words[tokens]]
+        for sense in range(senses.max(initial=-1) + 1):  # so that no token stands twice in one addition
+            own = senses == sense
+            vectors[tokens[own]] += weights[own, None] * all_vectors[rows[own]]
         return vectors
+
+
+class Batcher:
+    """Turns sentences into a `Batch`. Strings are cut and looked up in compiled code where that can be."""
+
+    def __init__(self, inventory: Inventory, tokenize: Tokenize) -> None:
+        self.inventory, self.tokenize = inventory, tokenize
+        self._forget_forms()
+
+    def __call__(self, sentences: Sequence[Any]) -> Batch:
+        if isinstance(self.tokenize, BuiltInTokenizer) and all(map(isinstance, sentences, repeat(str))):
+            return self._of_strings(sentences, self.tokenize)
+        cut = [lines_of(sentence, self.tokenize) for sentence in sentences]
+        lines = list(chain.from_iterable(cut))
+        tokens, line_ends = list(chain.from_iterable(lines)), offsets_of(list(map(len, lines)))
+        words = np.fromiter(map(self.inventory.index.get, tokens, repeat(UNKNOWN)), np.int32, len(tokens))
+        ids, offsets = np.insert(words, line_ends, BREAK), line_ends[offsets_of(list(map(len, cut)))]
+        return Batch(self.inventory, sentences, ids, offsets, lambda at: map(tokens.__getitem__, at.tolist()))
+
+    def _forget_forms(self) -> None:
+        self._numbering, self._words, self._ids = Numbering(), [""], np.full(1, BREAK, np.int32)
+
+    def _of_strings(self, sentences: Sequence[str], tokenizer: BuiltInTokenizer) -> Batch:
+        if len(self._words) > _MOST_FORMS:
+            self._forget_forms()
+        text = "\n".join([*sentences, ""]).replace("\r", "\n")
+        numbers, words = self._numbering.number_text(text, tokenizer.scanner), self._words
+        if new := list(map(tokenizer.normalise, self._numbering.forms[len(words) :])):
+            new_ids = np.fromiter(map(self.inventory.index.get, new, repeat(UNKNOWN)), np.int32)
+            self._ids = np.append(self._ids, new_ids)
+            words += new
+        starts, ends = tokenizer.scanner.spans(text).T
+        offsets = np.searchsorted(starts[ends > starts], offsets_of([len(each) + 1 for each in sentences]))
+        tokens = numbers[numbers > 0]
+        ids = self._ids.take(numbers)
+        return Batch(
+            self.inventory, sentences, ids, offsets, lambda at: map(words.__getitem__, tokens[at].tolist())
+        )
 
 
 def batches(inventory: Inventory, sentences: Iterable[Sentence], tokenize: Tokenize) -> Iterator[Batch]:
     """Batches start at one sentence and double, so that the first answer does not wait for more input."""
-    batch, enough = Batch(inventory), 1
+    make_batch, size, enough = Batcher(inventory, tokenize), 0, 1
+    waiting: list[Sentence] = []
     for sentence in [sentences] if isinstance(sentences, str) else sentences:
-        if (size := batch.add(sentence, tokenize)) >= enough:
-            yield batch
-            batch, enough = Batch(inventory), min(2 * size, _TOKENS_IN_BATCH)
-    if batch.sentences:
-        yield batch
+        if isinstance(sentence, str):
+            size += len(sentence) // _CHARACTERS_IN_TOKEN + 1
+        else:  # copied now, as the caller may reuse it
+            sentence = list(lines_of(sentence, tokenize)[0])
+            size += len(sentence) + 1
+        waiting.append(sentence)
+        if size >= enough:
+            yield make_batch(waiting)
+            waiting, size, enough = [], 0, min(2 * size, _TOKENS_IN_BATCH)
+    if waiting:
+        yield make_batch(waiting)

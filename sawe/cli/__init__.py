@@ -1,0 +1,59 @@
+"""The command line. Each command is a function in a module of this package."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import sawe
+from sawe.cli import demo
+from sawe.cli.errors import INTERRUPTED, MISUSED, complain, guarded
+
+COMMANDS = (demo.demo,)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # files and pipes get UTF-8 on every system
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    settings = {"help_option_names": ["--help", "-h"], "max_content_width": 100}
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings=settings)
+    app.callback()(_sawe)
+    for command in COMMANDS:
+        app.command()(guarded(command))
+    given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        return int(typer.main.get_command(app).main(given, "sawe", standalone_mode=False) or 0)
+    except typer.Abort:
+        return INTERRUPTED
+    except Exception as error:
+        if not hasattr(
+            error, "format_message"
+        ):  # the class of usage errors differs between versions of typer
+            raise
+        command_path = getattr(getattr(error, "ctx", None), "command_path", "sawe")
+        complain(f"{error.format_message().rstrip('.')}; see `{command_path} --help`")
+        return MISUSED
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"sawe {sawe.__version__}")
+        raise typer.Exit
+
+
+def _sawe(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the senses of the words in your text, and a vector for each.
+
+    \b
+    Examples:
+      sawe train letters/ -o letters.sawe
+      sawe senses letters.sawe bank
+      echo "a walk on the river bank" | sawe tag letters.sawe
+    """

@@ -1,0 +1,106 @@
+"""Tables, senses and JSON on standard output. No text is ever taken as markup or as a terminal's escapes."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sawe.groups import ShareTable
+from sawe.senses.examples import Example
+from sawe.senses.sense import Sense
+from sawe.share_plot import UNPRINTABLE, printable
+
+_UNWRAPPED = 10_000  # the width in a pipe, where a row should stay one line
+_N_SHOWN = 6
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+
+
+def say(*lines: object) -> None:
+    """Print plain lines."""
+    for line in lines:
+        print(printable(line))
+
+
+def as_json(value: Any) -> str:
+    """JSON on one line, readable in any script, with whatever is not printable escaped."""
+    return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def inert(text: object) -> str:
+    """`text` after an apostrophe, if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA.match(str(text)) else str(text)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()) -> None:
+    """Print aligned columns; those numbered in `right` are numbers. An empty `header` is left out."""
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False, show_header=bool(header))
+    for title in header:
+        table.add_column(_cell(title))
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    for column in table.columns:
+        column.overflow = "fold"
+    for number in right:
+        table.columns[number].justify = "right"
+    _show(table)
+
+
+def show_senses(senses: Sequence[Sense], n_examples: int) -> None:
+    """Print each sense with its share, neighbours, keywords and examples."""
+    from rich.text import Text
+
+    for sense in senses:
+        name = f" ({sense.name})" if sense.name else ""
+        size = f"  {sense.share:.0%}, {sense.count:,} use{'s' * (sense.count != 1)}"
+        _show(Text.assemble((printable(sense.key + name), "bold cyan"), size))
+        facts: list[tuple[str, object]] = [
+            ("note", sense.note),
+            ("neighbors", ", ".join(map(str, sense.neighbors[:_N_SHOWN]))),
+            ("keywords", ", ".join(map(str, sense.keywords[:_N_SHOWN]))),
+            *(("example", example) for example in sense.examples[:n_examples]),
+        ]
+        show_table((), [(Text(f"  {label:<9}", "dim"), fact) for label, fact in facts if fact])
+
+
+def show_shares(table: ShareTable) -> None:
+    """Print a word's senses by group."""
+    header, *rows = table.cells()
+    show_table(header, rows, right=range(1, len(header)))
+    say(*(f"  {key}: {gloss}" for key, gloss in table.legend if gloss), "")
+
+
+def sense_fields(sense: Sense, n_examples: int) -> dict[str, Any]:
+    """A sense for JSON. It holds corpus text only if `n_examples` is above 0."""
+    names = ("key", "word", "number", "name", "count", "share", "examined", "status", "keywords", "neighbors")
+    fields = {name: getattr(sense, name) for name in names} | {"share": round(sense.share, 6)}
+    if n_examples:
+        fields["examples"] = [
+            {"text": str(each), "start": each.start, "end": each.end, "source": each.source}
+            for each in sense.examples[:n_examples]
+        ]
+    return fields
+
+
+def _cell(value: object) -> Any:
+    from rich.text import Text
+
+    if isinstance(value, Text):
+        return value
+    text = Text(printable(value))
+    if isinstance(value, Example):
+        text.stylize("bold", value.start, value.end)
+        text.append(printable(f" ({value.source})") if value.source else "", "dim")
+    return text
+
+
+def _show(renderable: Any) -> None:
+    from rich.console import Console
+
+    console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED, highlight=False)
+    with console.capture() as captured:  # written by print, so that a closed pipe is handled in one place
+        console.print(renderable)
+    for line in captured.get().splitlines():
+        print(line.rstrip(" "))
