@@ -5,9 +5,9 @@ Rows of ICEs and representatives are padded to 16 floats.
 
 cimport cython
 from libc.math cimport INFINITY, expf, sqrt, sqrtf
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t
 
-from sawe._tiles cimport LANES, Row, add_scaled, clear, dot, dot_rows, set_scaled, splat, uniform
+from sawe._tiles cimport LANES, Row, add_scaled, clear, dot, dot_rows, set_scaled, splat
 
 import numpy as np
 
@@ -19,7 +19,9 @@ cdef enum:
 MOST_SENSES, MOST_REPRESENTATIVES = MAX_SENSES, MAX_REPRESENTATIVES
 
 
-cdef inline void dot_each(Row ice, const float* first, int n, Py_ssize_t pitch, int n_vecs, float* dots) noexcept nogil:
+cdef inline void dot_each(
+    Row ice, const float* first, int n, Py_ssize_t pitch, int n_vecs, float* dots
+) noexcept nogil:
     """dots[i] = ice . the row at first + i * pitch, for up to MAX_REPRESENTATIVES + 1 rows."""
     cdef Row rows[MAX_REPRESENTATIVES + 1 + SPARE]
     cdef int i

@@ -22,7 +22,9 @@ cdef class Stream:
     cdef const float[::1] thresholds
     cdef const float[:, :, ::1] sense_vectors
 
-    def __init__(self, str rule, *, counts, centres, representatives, squares, n_kept, thresholds, sense_vectors):
+    def __init__(
+        self, str rule, *, counts, centres, representatives, squares, n_kept, thresholds, sense_vectors
+    ):
         self.rule = RULES[rule]
         self.counts, self.centres, self.thresholds = counts, centres, thresholds
         self.representatives, self.squares, self.n_kept = representatives, squares, n_kept
@@ -31,20 +33,24 @@ cdef class Stream:
         self.n_vecs = centres.shape[2] // LANES
         if self.most_senses > MAX_SENSES or self.most_kept > MAX_REPRESENTATIVES:
             raise ValueError(f"expected at most {MAX_SENSES} senses of {MAX_REPRESENTATIVES} representatives")
+        if self.sense_vectors.shape[2] != centres.shape[2]:
+            raise ValueError("expected sense vectors as wide as the centres")
 
-    def assign(self, const float[:, ::1] ices, const int32_t[::1] words, uint64_t seed):
+    def assign(self, const float[:, ::1] ices, const int32_t[::1] words, const double[::1] draws):
         """Give each ICE, in order, a sense of its word, and learn from it."""
+        if not ices.shape[0] == words.shape[0] == draws.shape[0] or ices.shape[1] != self.n_vecs * LANES:
+            raise ValueError("expected a word and a draw for each ICE, and ICEs as wide as the centres")
         labels = np.empty(words.shape[0], dtype=np.int32)
         cdef int32_t[::1] out = labels
         cdef Py_ssize_t use
         with nogil:
             for use in range(words.shape[0]):
-                out[use] = self.assign_one(<Row>&ices[use, 0], words[use], &seed)
+                out[use] = self.assign_one(<Row>&ices[use, 0], words[use], draws[use])
         return labels
 
-    cdef int assign_one(self, Row ice, int32_t word, uint64_t* random) noexcept nogil:
+    cdef int assign_one(self, Row ice, int32_t word, double chance) noexcept nogil:
         cdef float square = dot(ice, ice, self.n_vecs)
-        cdef int n_senses = 0, sense = 0
+        cdef int n_senses = 0, sense = 0, drawn
         while n_senses < self.most_senses and self.counts[word, n_senses]:
             sense = n_senses if self.counts[word, n_senses] > self.counts[word, sense] else sense
             n_senses += 1
@@ -53,7 +59,8 @@ cdef class Stream:
         if n_senses and self.rule == CLASSIC:
             sense = self.nearest_representative(ice, square, word, n_senses)
         elif n_senses and (self.rule == DDCRP or self.rule == CRP):
-            sense = self.draw(ice, square, word, n_senses, random)
+            drawn = self.draw(ice, square, word, n_senses, chance)
+            sense = sense if drawn < 0 else drawn
         elif n_senses:
             sense = self.nearest_centre(ice, square, word, n_senses)
         self.counts[word, sense] += 1
@@ -102,16 +109,17 @@ cdef class Stream:
             return n_senses
         return sense
 
-    cdef int draw(self, Row ice, float square, int32_t word, int n_senses, uint64_t* random) noexcept nogil:
+    cdef int draw(self, Row ice, float square, int32_t word, int n_senses, double chance) noexcept nogil:
+        """The sense that `chance` falls on; -1 if every weight is zero."""
         cdef float weights[MAX_SENSES + 1]
         cdef float dots[MAX_REPRESENTATIVES + 1 + SPARE]
         cdef double total = 0, n_seen = 0
         cdef int sense, i
+        cdef Row row
         for sense in range(n_senses):
             if self.rule == CRP:
-                weights[sense] = self.counts[word, sense] * max(
-                    cosine_of(ice, square, <Row>&self.sense_vectors[word, sense, 0], self.sense_vectors.shape[2] // LANES), 0
-                )
+                row = <Row>&self.sense_vectors[word, sense, 0]
+                weights[sense] = self.counts[word, sense] * max(cosine_of(ice, square, row, self.n_vecs), 0)
             else:  # drawing a representative and taking its sense is drawing a sense by their summed weights
                 weights[sense] = 0
                 for i in range(self.dot_kept(ice, word, sense, dots)):
@@ -122,12 +130,12 @@ cdef class Stream:
             weights[n_senses] = self.thresholds[word] / (1 if self.rule == CRP else n_seen + 1)
             total += weights[n_senses]
             n_senses += 1
-        total *= uniform(random)
+        total *= chance
         for sense in range(n_senses):
             total -= weights[sense]
             if total < 0:
                 return sense
-        return largest(weights, n_senses)  # all are zero, or rounding ran past the end
+        return -1
 
     cdef void keep(self, Row ice, float square, int32_t word, int sense, int n_senses) noexcept nogil:
         """Add a representative. If that is one too many, evict the one far from home and close to rivals."""
@@ -150,11 +158,10 @@ cdef class Stream:
                 distance = sqrtf(max(self.squares[word, sense, i] + centre_square - 2 * dots[i], 0))
                 badness[i] += distance if other == sense else -distance
         i, n = largest(badness, n), n - 1
-        self.move_centre(word, sense, <Row>&self.representatives[word, sense, i, 0], -1.0 / n)
-        set_scaled(
-            <Row>&self.representatives[word, sense, i, 0], <Row>&self.representatives[word, sense, n, 0], 1, self.n_vecs
-        )
-        self.squares[word, sense, i], self.n_kept[word, sense] = self.squares[word, sense, n], n
+        cdef Row evicted = <Row>&self.representatives[word, sense, i, 0]
+        self.move_centre(word, sense, evicted, -1.0 / n)
+        set_scaled(evicted, ice, 1, self.n_vecs)
+        self.squares[word, sense, i], self.n_kept[word, sense] = square, n
 
 
 cdef inline float cosine_of(Row ice, float square, Row other, int n_vecs) noexcept nogil:

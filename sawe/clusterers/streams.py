@@ -61,7 +61,7 @@ class StreamClusterer(Clusterer):
 
     def split(self, ices: Floats, width: int, seed: int) -> Split | None:
         state = self._start(ices)
-        self._assign(state, ices, seed)
+        self._assign(state, ices, np.random.default_rng(seed))
         return self.outcome(state, 0)
 
     def fit(self: Self, X: ArrayLike, y: None = None) -> Self:
@@ -77,7 +77,7 @@ class StreamClusterer(Clusterer):
             rows = rows if is_first else np.concatenate([self._peeked, rows])
             self._peeked: Floats = rows[: self.N_PEEKED].copy()
             self._state, self._random = self._start(rows), np.random.default_rng(self.random_state)
-        self.labels_ = self._assign(self._state, rows, int(self._random.integers(2**63)))[-len(new_rows) :]
+        self.labels_ = self._assign(self._state, rows, self._random)[-len(new_rows) :]
         self._adopt(self.outcome(self._state, 0))
         return self
 
@@ -89,9 +89,9 @@ class StreamClusterer(Clusterer):
         state["thresholds"][0] = self.threshold(ices[: self.N_PEEKED])
         return state
 
-    def _assign(self, state: State, ices: Floats, seed: int) -> Ids:
+    def _assign(self, state: State, ices: Floats, random: np.random.Generator) -> Ids:
         stream = cluster.Stream(self.NAME, **state, sense_vectors=None)
-        return stream.assign(ices, np.zeros(len(ices), np.int32), seed)
+        return stream.assign(ices, np.zeros(len(ices), np.int32), random.random(len(ices)))
 
 
 @dataclass(kw_only=True)

@@ -95,10 +95,11 @@ class Streaming:
         slots, reach = self.slots.take(rows[places]), self.contexts.reach
         ids = self.text.read(block.start - reach, block.start + len(block.words) + reach)
         positions = block.kept[places].astype(np.int64) + reach
+        draws = np.random.default_rng(block.seed).random(len(places))
         for lock, (start, stop) in enumerate(pairwise(np.searchsorted(slots, self._lock_bounds).tolist())):
             ices, _ = self.contexts.embedder.embed(ids, positions[start:stop])
             with self._locks[lock]:
-                senses = self._stream.assign(ices, slots[start:stop], block.seed + lock)
+                senses = self._stream.assign(ices, slots[start:stop], draws[start:stop])
             rows[places[start:stop]] = self.n_words + slots[start:stop] * self.rule.max_senses + senses
         return rows
 
