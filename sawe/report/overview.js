@@ -1,0 +1,50 @@
+// The table of all words, in the order that the reader chooses.
+
+const ROWS_AT_ONCE = 100;
+const SENSES_IN_ROW = 4;
+const collator = new Intl.Collator(undefined, { numeric: true });
+const ORDERS = {
+  given: (a, b) => a.place - b.place,
+  ambiguity: (a, b) => (a.rank ?? Number.MAX_VALUE) - (b.rank ?? Number.MAX_VALUE),
+  count: (a, b) => b.count - a.count,
+  alphabet: (a, b) => collator.compare(a.word, b.word),
+};
+
+let orderedEntries = entries;
+
+function overviewRow(entry) {
+  const isSplit = entry.senses.length > 1;
+  const labels = entry.senses
+    .slice(0, SENSES_IN_ROW)
+    .map((sense, order) => html("span", {}, isSplit && symbol(order), html("bdi", {}, sense.label)));
+  const nMore = entry.senses.length - labels.length;
+  const remark = isSplit ? nMore > 0 && `+${nMore}` : standingOf(entry);
+  return html(
+    "tr",
+    {},
+    html("th", { class: "word", scope: "row" }, wordLink(entry)),
+    html("td", { class: "shares" }, shareBar(entry)),
+    html("td", { class: "labels" }, html("div", {}, labels, remark && html("small", {}, remark))),
+    html("td", { class: "figure" }, integers.format(entry.count)),
+    html("td", { class: "figure" }, isSplit && entry.score.toFixed(2)),
+  );
+}
+
+function startOverview() {
+  const [rows, more, orders] = ["overview-rows", "overview-more", "overview-orders"].map(byId);
+
+  function showMore() {
+    const nShown = rows.children.length;
+    rows.append(...orderedEntries.slice(nShown, nShown + ROWS_AT_ONCE).map(overviewRow));
+    const nLeft = entries.length - rows.children.length;
+    more.hidden = !nLeft;
+    more.textContent = `Show ${Math.min(nLeft, ROWS_AT_ONCE)} more of the other ${integers.format(nLeft)}`;
+  }
+
+  more.addEventListener("click", showMore);
+  offerChoice(orders, orders.firstElementChild.value, (order) => {
+    orderedEntries = entries.toSorted(ORDERS[order]);
+    rows.replaceChildren();
+    showMore();
+  });
+}

@@ -1,0 +1,47 @@
+// Shows what the address names, and gives each step of the history its scroll position back.
+
+const reportTitle = document.title;
+const views = ["overview-view", "entry-view", "missing-view"].map(byId);
+const [overviewView, entryView, missingView] = views;
+const scrollPositions = new Map();
+let currentStep = null;
+let shownEntry = null;
+
+function showMissing(text) {
+  const near = findWords(text).map(({ entry }) => wordLink(entry));
+  missingView.querySelector("h1").textContent = text;
+  byId("missing-near").replaceChildren(html("span", {}, near.length > 0 && ["Near spellings: ", withCommas(near)]));
+}
+
+async function route() {
+  scrollPositions.set(currentStep, scrollY);
+  if (!history.state) history.replaceState(`${performance.timeOrigin + performance.now()}`, "");
+  const step = history.state;
+  const address = readAddress(location.hash);
+  const entry = address?.entry;
+  if (entry && entry !== shownEntry) {
+    const senses = await sensesOf(entry);
+    if (step !== history.state) return; // the reader has moved on
+    showEntry(entryView, entry, senses, orderedEntries);
+  } else if (address && !entry) showMissing(address.text);
+  [currentStep, shownEntry] = [step, entry];
+
+  const view = entry ? entryView : address ? missingView : overviewView;
+  for (const each of views) each.hidden = each !== view;
+  document.title = address ? `${address.text} · ${reportTitle}` : reportTitle;
+  if (document.activeElement !== byId("search-box")) view.querySelector("h1").focus({ preventScroll: true });
+
+  for (const section of entryView.querySelectorAll(".sense")) {
+    section.classList.toggle("chosen", section.dataset.number === address?.senseNumber);
+  }
+  const chosen = view.querySelector(".chosen");
+  if (chosen && !scrollPositions.has(step)) chosen.scrollIntoView();
+  else scrollTo(0, scrollPositions.get(step) ?? 0);
+}
+
+history.scrollRestoration = "manual";
+startSearch();
+startOverview();
+addEventListener("hashchange", route);
+await route();
+byId("start-notice").remove();
