@@ -1,6 +1,8 @@
 """The corpus after its one reading: a number for each token, with 0 for the end of a line."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,8 +67,9 @@ class Corpus:
                 for document, piece in text.pieces():
                     self._append(self._numbering.number_text(piece, tokenizer.scanner), document, piece)
             else:
-                lines = whole_lines(piece for _, piece in text.pieces())
-                self._read_token_lists(tokenizer(line) for line in lines if line)
+                for document, pieces in groupby(text.pieces(), itemgetter(0)):
+                    lines = whole_lines(piece for _, piece in pieces)
+                    self._read_token_lists((tokenizer(line) for line in lines if line), document)
 
         self.forms: list[Any] = self._numbering.forms
         self.words, self._word_of_form = _words_of(self.forms[1:], self.tokenizer)
@@ -111,9 +114,9 @@ class Corpus:
         if n_open:
             self._append(np.zeros(1, np.int32), "", None)
 
-    def _read_token_lists(self, lines: Iterator[Iterable[Key]]) -> None:
+    def _read_token_lists(self, lines: Iterator[Iterable[Key]], document: str = "") -> None:
         while len(numbers := self._numbering.number_lines(lines, _as_list, _TOKENS_IN_BATCH)):
-            self._append(numbers, "", None)
+            self._append(numbers, document, None)
 
     def _append(self, numbers: Ids, document: str, wording: str | None) -> None:
         if not len(numbers):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sawe.arrays import Counts, offsets_of
 from sawe.corpus.numbered import Corpus
@@ -32,10 +33,15 @@ def quote(corpus: Corpus, positions: Counts) -> Iterator[Quotes]:
         if text is not None and isinstance(corpus.tokenizer, BuiltInTokenizer):
             spans = corpus.tokenizer.scanner.spans(text)
         else:
-            forms = np.array(["", *map(str, corpus.forms[1:])], object) if forms is None else forms
+            forms = _spellings(corpus) if forms is None else forms
             text, spans = _spelled_out(forms[numbers].tolist())
         nth_token = np.cumsum(numbers > 0)[positions[bounds[index] : bounds[index + 1]] - piece.start] - 1
         yield Quotes(piece.document, *_cut(text, spans, nth_token))
+
+
+def _spellings(corpus: Corpus) -> NDArray[np.object_]:
+    """The text of each number. An empty token becomes a space, so that only a line break is empty."""
+    return np.array(["", *(str(form) or " " for form in corpus.forms[1:])], object)
 
 
 def _spelled_out(tokens: list[str]) -> tuple[str, Counts]:
@@ -59,4 +65,4 @@ def _cut(text: str, spans: Counts, nth_token: Counts) -> tuple[list[str], Counts
     ends = np.where(after < len(spans), spans[np.minimum(after, len(spans) - 1), 0], len(text))
     ends = np.minimum(ends, marks[:, 1] + _LONGEST_SIDE)
     texts = [text[start:end].rstrip() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    return texts, marks - starts[:, None]
+    return texts, np.minimum(marks - starts[:, None], np.fromiter(map(len, texts), np.int64)[:, None])

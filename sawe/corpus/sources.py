@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from sawe.arrays import Key
-from sawe.corpus.readers import Files, RawText, SplitText
+from sawe.corpus.readers import Files, RawText, SplitText, Texts
 from sawe.corpus.text_files import PathLike, is_url
 
 TokenLines = Iterable[Iterable[Key]]
@@ -22,6 +22,12 @@ def check_source(source: object) -> None:
     """Refuse what cannot be a corpus, without reading any of it."""
     if not isinstance(source, os.PathLike | RawText | Iterable) and not hasattr(source, "__getitem__"):
         raise TypeError(f"a corpus is a path, a list of paths or an iterable of token lists, not {source!r}")
+
+
+def is_one_shot(source: object) -> bool:
+    """Whether reading `source` uses it up."""
+    parts = (source.texts, source.names) if isinstance(source, Texts) else (source,)
+    return any(isinstance(part, Iterator) for part in parts)
 
 
 def classify(source: CorpusSource, encoding: str) -> RawText | Iterator[Iterable[Key]]:

@@ -7,13 +7,14 @@ cannot stream through a compressor, and orders its metadata differently from run
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 import numpy as np
 import xxhash
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from sawe.arrays import Bytes, Key
 from sawe.files.atomic import StrPath
@@ -93,6 +94,22 @@ class Archive:
         """The error to raise when the content of this file makes no sense."""
         return _damaged(self.name, problem)
 
+    def require(self, checks: Mapping[str, ArrayLike]) -> None:
+        """Raise `invalid(problem)` for the first problem whose check does not hold throughout."""
+        for problem, holds in checks.items():
+            if not np.all(holds):
+                raise self.invalid(problem)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Within this block, a missing or ill-formed value is a fault of the file."""
+        try:
+            yield
+        except ModelFileError:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise self.invalid(f"{type(error).__name__}: {error}") from error
+
 
 def write_archive(
     target: StrPath | BinaryIO, kind: str, meta: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
@@ -113,7 +130,7 @@ def write_archive(
     # With the widest types first every array is aligned, although the layout allows no gaps.
     names = sorted(arrays, key=lambda name: (-arrays[name].itemsize, name))
     entries: dict[str, Any] = {}
-    checksum, offset = xxhash.xxh3_64(), 0
+    offset = 0
     for name in names:
         array = arrays[name]
         dtype_name = _DTYPE_NAMES.get(array.dtype.newbyteorder("<"))
@@ -122,15 +139,13 @@ def write_archive(
         span = [offset, offset + array.nbytes]
         entries[name] = {"dtype": dtype_name, "shape": array.shape, "data_offsets": span}
         offset += array.nbytes
-        for block in _blocks(array):
-            checksum.update(block.data)
 
     metadata = {
         "format": "sawe",
         "version": str(FORMAT_VERSION),
         "kind": kind,
         "meta": json.dumps(dict(meta), sort_keys=True, default=_python_scalar),
-        "data_checksum": checksum.hexdigest(),
+        "data_checksum": fingerprint(arrays[name] for name in names),
     }
     header = {"__metadata__": metadata, **entries}
     metadata["header_checksum"] = xxhash.xxh3_64_hexdigest(_compact_json(header))
@@ -172,10 +187,7 @@ def read_archive(source: StrPath | BinaryIO, mmap: str | None = None) -> Archive
     except CompressionError as error:
         raise ModelFileError(str(error)) from error
 
-    checksum = xxhash.xxh3_64()
-    for array in arrays.values():
-        checksum.update(_bytes_of(array).data)
-    if checksum.hexdigest() != metadata["data_checksum"]:
+    if fingerprint(arrays.values()) != metadata["data_checksum"]:
         raise _damaged(name, "its arrays do not match their checksum")
     return Archive(metadata["kind"], metadata["meta"], arrays, name)
 
@@ -208,6 +220,15 @@ def unpack_keys(array: Bytes) -> list[Key]:
     if not isinstance(keys, list) or not set(map(type, keys)) <= {str, int}:
         raise _damaged("the model file", "its keys are not a list of strings and integers")
     return keys
+
+
+def fingerprint(arrays: Iterable[NDArray[Any]]) -> str:
+    """A hash of the bytes of `arrays`, as a file would hold them."""
+    checksum = xxhash.xxh3_64()
+    for array in arrays:
+        for block in _blocks(array):
+            checksum.update(block.data)
+    return checksum.hexdigest()
 
 
 def all_finite(array: NDArray[Any]) -> bool:

@@ -31,7 +31,7 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         On Linux it has no name until it is complete, so a killed process leaves nothing behind.
     """
     check_writable(path)
-    if _is_stream(path):
+    if is_stream(path):
         with open(path, "ab") as stream:
             yield stream
         return
@@ -60,7 +60,7 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
 def check_writable(path: StrPath) -> None:
     """Raise the `OSError` that `atomic_write(path)` would meet, without touching the file."""
     name, target = os.fspath(path), _resolve(path)
-    if _is_stream(path):
+    if is_stream(path):
         needed = [Path(path)]
     elif target.is_dir() or name.endswith(("/", os.sep)):
         raise IsADirectoryError(f"cannot write {name}: it names a folder; add a file name")
@@ -77,7 +77,8 @@ def _resolve(path: StrPath) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
-def _is_stream(path: StrPath) -> bool:
+def is_stream(path: StrPath) -> bool:
+    """Whether `path` names a device, a pipe or an open descriptor, rather than a file to replace."""
     if os.path.abspath(path).startswith(_DESCRIPTOR_PATHS):
         return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)

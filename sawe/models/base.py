@@ -1,21 +1,21 @@
 """What both models share: the training of word vectors, with gensim's conventions."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import xxhash
 
-from sawe.arrays import Floats, Key
+from sawe.arrays import Floats
 from sawe.checks import real_number
 from sawe.corpus.numbered import Corpus, WordIds
-from sawe.corpus.sources import CorpusSource
+from sawe.corpus.sources import CorpusSource, is_one_shot
 from sawe.corpus.text_files import PathLike
-from sawe.models.saving import Saving
+from sawe.files.archive import Archive, fingerprint
 from sawe.models.settings import refuse_unknown
+from sawe.models.word_queries import WordQueries
 from sawe.progress import Progress, logger
 from sawe.training.checkpoint import Checkpoint
 from sawe.training.trainer import Matrices, Objective, Trainer
@@ -34,7 +34,7 @@ class Run:
     report_delay: float
 
 
-class BaseModel(Saving):
+class BaseModel(WordQueries):
     """A vocabulary and the means to train it."""
 
     _n_trained = 0  # tokens that subsampling left, in the latest run
@@ -42,22 +42,6 @@ class BaseModel(Saving):
     def get_latest_training_loss(self) -> float:
         """With `compute_loss`, the loss summed over the word passes of the latest `train` so far."""
         return self.running_training_loss
-
-    def predict_output_word(
-        self, context_words_list: Iterable[Key], topn: int = 10
-    ) -> list[tuple[Key, np.float32]] | None:
-        """The likeliest words amid these, with their probabilities; None if none of these is known."""
-        if not self.negative or not hasattr(self, "syn1neg"):
-            raise RuntimeError("predicting words needs a model that was trained with negative > 0")
-        known = [word for word in context_words_list if word in self.wv]
-        if not known:
-            logger.warning("none of the context words is in the vocabulary")
-            return None
-        scores = self.syn1neg @ (self.wv[known].sum(axis=0) / (len(known) if self.cbow_mean else 1))
-        chances = np.exp(scores - scores.max())
-        chances /= chances.sum()
-        best = np.argsort(-chances, kind="stable")[: max(topn, 0)]
-        return [(self.wv.index_to_key[row], chances[row]) for row in best]
 
     def __repr__(self) -> str:
         size = f"vocab={len(self._wv)}, vector_size={self.vector_size}"
@@ -118,7 +102,7 @@ class BaseModel(Saving):
         self._configure({**self._settings(), **changes, "compute_loss": compute_loss})
 
         corpus = self._read(corpus_iterable, corpus_file)
-        if not corpus.n_lines and isinstance(corpus_iterable, Iterator):
+        if not corpus.n_lines and is_one_shot(corpus_iterable):
             raise ValueError("the corpus is an iterator that is already used up; make it again")
         if total_examples not in (None, corpus.n_lines) or total_words not in (None, corpus.n_tokens):
             logger.warning(
@@ -149,8 +133,7 @@ class BaseModel(Saving):
         checkpoint = Checkpoint(path, lambda: self._describe_job(corpus), self._state)
         self.running_training_loss, self._n_trained = 0.0, 0
         if checkpoint.saved is not None:
-            self._restore(checkpoint.saved)
-            self._check_weights()
+            self._resume(checkpoint.saved)
         run = Run(corpus.in_vocabulary(self._wv.key_to_index), list(callbacks), checkpoint, report_delay)
         if not run.text.counts.any():
             logger.warning("no word of the corpus is in the vocabulary, so nothing is trained")
@@ -159,6 +142,14 @@ class BaseModel(Saving):
         self.train_count += 1
         self.total_train_time += time.monotonic() - started
         self._call_back(run, "on_train_end")
+
+    def _resume(self, saved: Archive) -> None:
+        words = self._wv.index_to_key
+        with saved.reading():
+            self._restore(saved)
+            if self._wv.index_to_key != words:
+                raise saved.invalid("its words are not those of its run")
+            self._check_weights()
 
     def _train_words(self, run: Run) -> None:
         gains = np.broadcast_to(self._wv.vectors_lockf, len(self._wv)).astype(np.float32)
@@ -227,11 +218,10 @@ class BaseModel(Saving):
 
     def _describe_job(self, corpus: Corpus) -> dict[str, Any]:
         """All that decides the result of a run, for a checkpoint to compare."""
-        start = xxhash.xxh3_64(ascii(self._wv.index_to_key).encode())
-        start.update(np.ascontiguousarray(self._wv.vectors).data)
+        start = fingerprint(self._state()[1].values())
         job = {**self._settings(), "the corpus": corpus.fingerprint(), "the model": self.KIND}
         del job["workers"], job["comment"]
-        return {**job, "the starting vectors": start.hexdigest()}
+        return {**job, "the starting vectors": start}
 
     def _require_vocabulary(self) -> None:
         if not len(self._wv):

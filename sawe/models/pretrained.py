@@ -8,6 +8,7 @@ import numpy as np
 from sawe.arrays import Floats
 from sawe.corpus.text_files import PathLike
 from sawe.files.archive import all_finite
+from sawe.files.streams import is_path
 from sawe.vectors import KeyedVectors
 from sawe.vectors.any_format import load_vectors
 
@@ -22,14 +23,16 @@ class Pretrained(NamedTuple):
     outputs: Floats | None
 
 
-def check_vector_source(name: str, source: object) -> None:
+def check_vector_sources(source: object, output_source: object) -> None:
     """Refuse what cannot give vectors, without reading it."""
-    if not (
-        isinstance(source, str | os.PathLike) or hasattr(source, "key_to_index") or hasattr(source, "wv")
-    ):
-        raise TypeError(
-            f"{name} must be KeyedVectors, a model or the path of a vector file, not {source!r:.80}"
-        )
+    if source is None and output_source is not None:
+        raise ValueError("output_vectors goes with vectors; pass both")
+    keyed_outputs = None if isinstance(output_source, np.ndarray) else output_source
+    for name, each in (("vectors", source), ("output_vectors", keyed_outputs)):
+        if not (each is None or is_path(each) or hasattr(each, "key_to_index") or hasattr(each, "wv")):
+            raise TypeError(
+                f"{name} must be KeyedVectors, a model or the path of a vector file, not {each!r:.80}"
+            )
 
 
 def read_pretrained(source: VectorSource, output_source: VectorSource | None) -> Pretrained:
@@ -52,7 +55,6 @@ def read_pretrained(source: VectorSource, output_source: VectorSource | None) ->
 
 
 def _keyed(source: VectorSource) -> KeyedVectors:
-    vectors: KeyedVectors = (
-        load_vectors(source) if isinstance(source, str | os.PathLike) else getattr(source, "wv", source)
-    )
-    return vectors
+    if isinstance(source, str | os.PathLike):
+        return load_vectors(source)
+    return source.wv if hasattr(source, "wv") else source

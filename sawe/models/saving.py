@@ -1,14 +1,14 @@
 """The part of a model that goes into a file and comes back."""
 
 from collections.abc import Mapping
-from typing import Any, BinaryIO, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, TypeVar
 
 import numpy as np
 
 from sawe.arrays import Floats
 from sawe.checks import whole_number
 from sawe.corpus.text_files import PathLike
-from sawe.files.archive import Archive, ModelFileError, read_archive, write_archive
+from sawe.files.archive import Archive, ModelFileError, all_finite, write_archive
 from sawe.models.vocabulary import LAYERS, Vocabulary
 from sawe.training.checkpoint import State
 from sawe.vectors import KeyedVectors
@@ -23,21 +23,27 @@ COUNTERS = {
     "running_training_loss": float,
     "min_alpha_yet_reached": float,
 }
-_LOADERS = {"checkpoint": "pass it as checkpoint= to resume its run"}
+_LOADERS = {
+    "checkpoint": "pass it as checkpoint= to resume its run",
+    "examples": "load the model beside it, whose name lacks the ending .examples",
+}
+
+if TYPE_CHECKING:
+    from builtins import classmethod as class_only
+else:
+
+    class class_only(classmethod):
+        """A classmethod that is an error on an instance, where it would seem to load in place."""
+
+        def __get__(self, instance, owner):
+            if instance is not None:
+                raise AttributeError(
+                    f"load returns a new model; call it on the class: {owner.__name__}.load(...)"
+                )
+            return super().__get__(None, owner)
 
 
-class class_only:
-    """Marks a classmethod that is an error on an instance, where it would seem to load in place."""
-
-    def __init__(self, method: Any) -> None:
-        self.method = method
-
-    def __get__(self, instance: object, owner: type) -> Any:
-        if instance is not None:
-            raise AttributeError(
-                f"load returns a new model; call it on the class: {owner.__name__}.load(...)"
-            )
-        return self.method.__get__(None, owner)
+__all__ = ["COUNTERS", "Saving", "WrongKindError", "class_only"]
 
 
 class Saving(Vocabulary):
@@ -77,24 +83,22 @@ class Saving(Vocabulary):
             if name in archive.arrays:
                 setattr(self, name, archive.array(name, np.floating, (None, None)))
 
-    def _write(self, target: PathLike | BinaryIO) -> None:
-        write_archive(target, self.KIND, *self._state())
+    def _write(self, target: PathLike | BinaryIO, state: State) -> None:
+        for name, array in state[1].items():
+            if not name.startswith("wv.") and not all_finite(array):  # wv has checked its own
+                raise ValueError(f"cannot save this model: {name} holds NaN or infinity")
+        write_archive(target, self.KIND, *state)
 
     @classmethod
-    def _read_file(cls: type[Model], source: PathLike | BinaryIO, mmap: str | None) -> Model:
-        archive = read_archive(source, mmap)
+    def _from_archive(cls: type[Model], archive: Archive) -> Model:
         if archive.kind != cls.KIND:
             advice = _LOADERS.get(archive.kind, f"open it with sawe.{archive.kind}.load")
             raise WrongKindError(f"{archive.name} holds a {archive.kind}, not a {cls.KIND}; {advice}")
         model = cls.__new__(cls)
-        try:
+        with archive.reading():
             model._configure(archive.meta["settings"])
             model._reset()
             model._restore(archive)
-        except ModelFileError:
-            raise
-        except (LookupError, TypeError, ValueError, OverflowError) as error:
-            raise archive.invalid(f"{type(error).__name__}: {error}") from error
         return model
 
 

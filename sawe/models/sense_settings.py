@@ -1,4 +1,4 @@
-"""The settings that only `SenseWord2Vec` has, and the text that it was given."""
+"""The settings that only `SenseWord2Vec` has."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,13 +8,14 @@ from sawe.checks import real_number, whole_number
 from sawe.clusterers import Clusterer, clusterer_to_json, find_clusterer
 from sawe.clusterers.batch import ESTIMATE, BatchClusterer
 from sawe.corpus.numbered import Corpus
-from sawe.corpus.sources import CorpusSource
-from sawe.corpus.tokenizers import WHITESPACE, WORDS, Tokenizer
+from sawe.corpus.tokenizers import WHITESPACE, Tokenizer, TokenizerChoice, find_tokenizer
+from sawe.files.archive import fingerprint
 from sawe.models.base import BaseModel
 from sawe.senses.inventory import Inventory
 from sawe.senses.seeds import Seeds, check_seeds
 
 SENSE_SETTINGS = ("sense_epochs", "sense_alpha", "sense_min_alpha", "encoding")
+MOST_DIMENSIONS = 2048  # finding the vectors' principal axes takes their cube, and cannot be interrupted
 
 
 class SenseSettings(BaseModel):
@@ -26,13 +27,20 @@ class SenseSettings(BaseModel):
     sense_alpha: float
     sense_min_alpha: float
     encoding: str
-    tokenizer: Tokenizer | None  # None until the first corpus has shown whether it is text
 
     def _reset(self) -> None:
         super()._reset()
         self._inventory: Inventory | None = None
-        self._source: CorpusSource | None = None
-        self._corpus_file: Any = None
+        self._tokenizer: Tokenizer | None = None
+
+    @property
+    def tokenizer(self) -> Tokenizer | None:
+        """What cuts strings into tokens; None until the first corpus has shown whether it is text."""
+        return self._tokenizer
+
+    @tokenizer.setter
+    def tokenizer(self, choice: TokenizerChoice | None) -> None:
+        self._tokenizer = None if choice is None else find_tokenizer(choice)
 
     @property
     def _senses(self) -> Inventory:
@@ -42,6 +50,7 @@ class SenseSettings(BaseModel):
 
     def _check_sense_settings(self) -> None:
         self.clusterer = clusterer = find_clusterer(self.clusterer)
+        whole_number("the vector_size of a sense model", self.vector_size, 1, MOST_DIMENSIONS)
         self.sense_epochs = whole_number("sense_epochs", self.sense_epochs, 0, 1_000_000)
         for name in ("sense_alpha", "sense_min_alpha"):
             setattr(self, name, real_number(name, getattr(self, name), 0, 10))
@@ -61,19 +70,9 @@ class SenseSettings(BaseModel):
     def _describe_job(self, corpus: Corpus) -> dict[str, Any]:
         own = self._sense_settings()
         clusterer = {f"the clusterer's {name}": value for name, value in own.pop("clusterer").items()}
-        return {**super()._describe_job(corpus), **own, **clusterer, "seeds": repr(self.seeds)}
-
-    def _number(self, source: Any, corpus_file: Any, progress_per: int) -> Corpus:
-        is_file = source is None  # gensim's corpus_file is split on white space
-        corpus = Corpus(
-            corpus_file if is_file else source,
-            WHITESPACE if is_file else self.tokenizer or WORDS,
-            self.encoding,
-            keep_wording=True,
-            lines_per_log=progress_per,
-        )
-        self.tokenizer = self.tokenizer or corpus.tokenizer
-        return corpus
+        senses = self._inventory and fingerprint(self._inventory.state()[1].values())
+        own.update({"seeds": repr(self.seeds), "the starting senses": senses})
+        return {**super()._describe_job(corpus), **own, **clusterer}
 
     def _tokenize(self, text: str) -> Sequence[Key]:
         return (self.tokenizer or WHITESPACE)(text)

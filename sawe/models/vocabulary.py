@@ -1,6 +1,6 @@
 """The part of a model that holds its words and their weights, with gensim's calls for building them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress, pairwise
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sawe.arrays import Counts, Floats, Key
 from sawe.checks import require_memory, whole_number
 from sawe.corpus.numbered import Corpus
-from sawe.corpus.sources import CorpusSource
+from sawe.corpus.sources import CorpusSource, is_one_shot
 from sawe.corpus.text_files import PathLike
 from sawe.corpus.tokenizers import WHITESPACE
 from sawe.corpus.vocabulary import TrimRule, by_falling_count, lowest_count_for, retained
@@ -81,7 +81,7 @@ class Vocabulary(Settings):
         if min_count is not None:
             min_count = whole_number("min_count", min_count, 0, 2**62)
         corpus = self._read(corpus_iterable, corpus_file, progress_per)
-        if isinstance(corpus_iterable, Iterator):  # it cannot be read again, so `train` gets this reading
+        if is_one_shot(corpus_iterable):  # it cannot be read again, so `train` gets this reading
             self._spent = corpus_iterable, corpus
         self._build_vocab_of(corpus, update, trim_rule, min_count)
         if keep_raw_vocab:
@@ -137,15 +137,16 @@ class Vocabulary(Settings):
     def _read(
         self, source: CorpusSource | None, corpus_file: PathLike | None, progress_per: int = 1
     ) -> Corpus:
-        if (source is None) == (corpus_file is None):
+        given = corpus_file if source is None else source
+        if given is None or (source is not None and corpus_file is not None):
             raise TypeError("give either a corpus or corpus_file, and not both")
         if self._spent is not None and self._spent[0] is source:
             return self._spent[1]
         whole_number("progress_per", progress_per, 1, 2**62)
-        return self._number(source, corpus_file, progress_per)
+        return self._number(given, source is None, progress_per)
 
-    def _number(self, source: Any, corpus_file: Any, progress_per: int) -> Corpus:
-        return Corpus(corpus_file if source is None else source, WHITESPACE, lines_per_log=progress_per)
+    def _number(self, source: CorpusSource, is_corpus_file: bool, progress_per: int) -> Corpus:
+        return Corpus(source, WHITESPACE, lines_per_log=progress_per)
 
     def _build_vocab_of(
         self, corpus: Corpus, update: bool, trim_rule: TrimRule | None, min_count: int | None = None

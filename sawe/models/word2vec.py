@@ -1,17 +1,13 @@
 """`Word2Vec`, with gensim's signature and defaults, and the readers that gensim keeps beside it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO
 
-import numpy as np
-
-from sawe.arrays import Floats, Key
 from sawe.corpus.readers import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences, Text8Corpus
 from sawe.corpus.sources import CorpusSource
 from sawe.corpus.text_files import PathLike
 from sawe.corpus.vocabulary import TrimRule
-from sawe.files.archive import ModelFileError, is_archive
+from sawe.files.archive import ModelFileError, is_archive, read_archive
 from sawe.models.base import BaseModel
 from sawe.models.saving import COUNTERS, WrongKindError, class_only
 from sawe.models.settings import SETTINGS, refuse_unknown
@@ -117,63 +113,20 @@ class Word2Vec(BaseModel):
 
     train = BaseModel._train_as_gensim
 
-    def score(self, sentences: Iterable[Iterable[Key]], total_sentences: int = 1_000_000) -> Floats:
-        """The log probability of each of the first `total_sentences`, by the tree of `hs=1`."""
-        if not self.hs:
-            raise RuntimeError("scoring needs a model that was trained with hs=1")
-        index, scores = self.wv.key_to_index, []
-        for sentence in islice(sentences, total_sentences):
-            rows = np.array([index[word] for word in sentence if word in index], np.int64)
-            total = 0.0
-            for centre, row in enumerate(rows if len(rows) > 1 else ()):
-                first = max(centre - self.window, 0)
-                inputs = self.wv.vectors[np.delete(rows[first : centre + self.window + 1], centre - first)]
-                if not self.sg:
-                    inputs = inputs.sum(axis=0) / (len(inputs) if self.cbow_mean else 1)
-                signs = 2.0 * self.wv.expandos["code"][row] - 1
-                total -= np.logaddexp(0, signs * (inputs @ self.syn1[self.wv.expandos["point"][row]].T)).sum()
-            scores.append(total)
-        return np.array(scores, np.float32)
-
-    def init_sims(self, replace: bool = False) -> None:
-        """The same as `wv.init_sims`."""
-        self.wv.init_sims(replace)
-
-    def to_gensim(self) -> Any:
-        """A copy as a `gensim.models.Word2Vec`, which can go on training there. Needs gensim."""
-        wv = self.wv.to_gensim()  # first, because it says what to do if gensim is missing
-        from gensim.models import Word2Vec as GensimWord2Vec
-
-        settings = {**self._settings(), "seed": self.seed % 2**32}
-        # gensim makes its own sampling tables from our counts, if it keeps each word and its place.
-        as_given = {"min_count": 0, "max_final_vocab": None, "sorted_vocab": 0, "null_word": 0}
-        copy = GensimWord2Vec(**settings | as_given)
-        if len(wv):
-            counts = np.maximum(self._counts(), 1).tolist()
-            copy.build_vocab_from_freq(dict(zip(wv.index_to_key, counts, strict=True)))
-            wv.expandos = {**copy.wv.expandos, **wv.expandos, "sample_int": copy.wv.expandos["sample_int"]}
-        wv.vectors = np.ascontiguousarray(wv.vectors, np.float32)
-        layers = {name: np.array(layer, np.float32, order="C") for name, layer in self._layers().items()}
-        if any(layer.shape != wv.vectors.shape for layer in layers.values()):  # gensim would not check
-            raise ValueError("wv does not fit the output weights; convert it alone with wv.to_gensim()")
-        vars(copy).update(settings, wv=wv, **layers, **self._counters())
-        return copy
-
     def save(
         self, fname_or_handle: PathLike | BinaryIO, separately: object = None, sep_limit: int | None = None
     ) -> None:
         """Write the model to one file, atomically. The parameters are those of `KeyedVectors.save`."""
-        self._write(fname_or_handle)
+        self._write(fname_or_handle, self._state())
 
     @class_only
-    @classmethod
     def load(cls, fname: PathLike | BinaryIO, mmap: str | None = None) -> "Word2Vec":
         """Read a model that sawe or gensim 4 saved, without running code from the file.
 
         `mmap="r"` maps the arrays read-only; "c" maps them so that they can be trained.
         """
         if is_archive(fname):
-            return cls._read_file(fname, mmap)
+            return cls._from_archive(read_archive(fname, mmap))
         saved = read_gensim(fname, mmap)
         if saved.kind != cls.KIND:
             raise WrongKindError(f"{fname} holds a {saved.kind}; open it with sawe.{saved.kind}.load")

@@ -1,6 +1,6 @@
 """Labels every token of a corpus once, and keeps the labels for the passes that train sense vectors."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from sawe.training.trainer import Block
 _TOKENS_IN_BLOCK = 1 << 16
 
 
-class Labels(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Labels:
     """A token of word w with label s has the sense `rows[offsets[w] + s]`."""
 
     spill: Spill  # a byte for each position of the corpus

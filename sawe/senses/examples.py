@@ -3,18 +3,16 @@
 This is the only corpus text that a model holds, so it is saved apart from the model.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 
 from sawe.arrays import Bytes, Counts, Floats, offsets_of
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.quoting import quote
-from sawe.files.archive import Archive, pack_keys, unpack_keys
+from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
 
 _COLUMNS = ("rows", "points", "spans", "marks", "sources")
 
@@ -64,7 +62,7 @@ class Examples:
         text, n_done = bytearray(), 0
         for quotes in quote(corpus, picks.positions[order]):
             own = order[n_done : (n_done := n_done + len(quotes.texts))]
-            encoded = [each.encode("utf-8", "surrogatepass") for each in quotes.texts]
+            encoded = [each.encode("utf-8", "replace") for each in quotes.texts]  # lone surrogates become "?"
             bounds = len(text) + offsets_of(list(map(len, encoded)))
             spans[own, 0], spans[own, 1], marks[own] = bounds[:-1], bounds[1:], quotes.marks
             sources[own] = documents.setdefault(quotes.document, len(documents))
@@ -101,26 +99,27 @@ class Examples:
         found = []
         for use in range(*np.searchsorted(self.rows, [row, row + 1])):
             if len(data := self.text[slice(*self.spans[use])]):
-                example = Example(data.tobytes().decode("utf-8", "surrogatepass"))
+                example = Example(data.tobytes().decode("utf-8", "replace"))
                 example.start, example.end = self.marks[use].tolist()
-                example.source, example.point = (
-                    self.documents[self.sources[use]],
-                    (*self.points[use].tolist(),),
-                )
+                example.source = self.documents[self.sources[use]]
+                example.point = float(self.points[use, 0]), float(self.points[use, 1])
                 found.append(example)
         return list(dict.fromkeys(found))
 
-    def state(self) -> tuple[str, dict[str, NDArray[Any]]]:
-        """A fingerprint, by which a model knows its own examples, and the arrays for `from_archive`."""
-        arrays = {name: getattr(self, name) for name in (*_COLUMNS, "text")}
-        fingerprint = xxhash.xxh3_64(self.rows.tobytes() + self.points.tobytes() + self.spans.tobytes())
-        return fingerprint.hexdigest(), {**arrays, "documents": pack_keys(self.documents)}
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The arrays that `from_archive` reads."""
+        columns = {name: getattr(self, name) for name in (*_COLUMNS, "text")}
+        return {**columns, "documents": pack_keys(self.documents)}
+
+    def fingerprint(self) -> str:
+        """By this a model knows its own examples."""
+        return fingerprint(self.arrays().values())
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "Examples":
+    def from_archive(cls, archive: Archive, n_senses: int) -> "Examples":
         """The examples in `archive`, checked."""
         rows = archive.array("rows", np.int64, (None,))
-        documents: Sequence[Any] = unpack_keys(archive.array("documents", np.uint8, (None,)))
+        documents = unpack_keys(archive.array("documents", np.uint8, (None,)))
         examples = cls(
             rows,
             archive.array("points", np.float32, (len(rows), 2)),
@@ -130,6 +129,17 @@ class Examples:
             archive.array("text", np.uint8, (None,)),
             list(map(str, documents)),
         )
-        if not ((examples.sources >= 0) & (examples.sources < max(len(documents), 1))).all():
-            raise archive.invalid("an example names a document that is not there")
+        (starts, stops), sources = examples.spans.T, examples.sources
+        archive.require(
+            {
+                "the examples are not in the order of the model's senses": (rows >= 0)
+                & (rows < n_senses)
+                & (np.diff(rows, prepend=0) >= 0),
+                "an example lies outside the text": (starts >= 0)
+                & (starts <= stops)
+                & (stops <= len(examples.text)),
+                "an example names a document that is not there": (starts == stops)
+                | ((sources >= 0) & (sources < len(documents))),
+            }
+        )
         return examples

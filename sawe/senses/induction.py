@@ -1,10 +1,11 @@
 """From a clusterer's verdicts on some words to an inventory in which their senses have counts and keys."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from sawe.arrays import Bytes, Counts, Key, Mask
+from sawe.arrays import Bytes, Counts, Ids, Key, Mask
 from sawe.clusterers import Biscuit, Clusterer
 from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import WordIds
@@ -16,6 +17,27 @@ from sawe.senses.survey import Survey
 from sawe.senses.table import SenseTable
 
 USES_IF_NOT_EXAMINED = 100  # enough for keywords and examples
+
+SeedWords = dict[int, dict[str, Ids]]
+
+
+class Scope(NamedTuple):
+    """What one round of finding senses does to each word."""
+
+    surveyed: Mask  # gets new senses; the other words keep theirs
+    seeds: SeedWords
+    trained: Mask  # has its sense vectors trained
+    grown: Mask  # keeps its senses, and their counts rise by this text's
+
+    @classmethod
+    def of(cls, words: Mask, seeds: SeedWords) -> "Scope":
+        """These words get new senses, and the others are left alone."""
+        return cls(words, seeds, trained=words, grown=np.zeros_like(words))
+
+    @property
+    def is_seeded(self) -> Mask:
+        """Whether each word has seeds."""
+        return np.isin(np.arange(len(self.surveyed)), list(self.seeds))
 
 
 def choose_words(clusterer: Clusterer, index: dict[Key, int], counts: Counts, contexts: Contexts) -> Bytes:
@@ -35,26 +57,14 @@ def choose_words(clusterer: Clusterer, index: dict[Key, int], counts: Counts, co
 
 
 def induce(
-    survey: Survey,
-    text: WordIds,
-    *,
-    surveyed: Mask,
-    grown: Mask,
-    names: dict[int, list[str]],
-    max_uses: int,
-    seed: int,
-    workers: int,
+    survey: Survey, text: WordIds, scope: Scope, max_uses: int, seed: int, workers: int
 ) -> tuple[Inventory, Labels]:
-    """The survey's inventory with new senses for the `surveyed` words, and the labels of `text` under it.
-
-    The other words keep their senses, whose counts rise if the word's count has `grown` by this text.
-    `names` has those of the seeded words' senses, in the order that they are found.
-    """
-    before, surveyed = survey.inventory, surveyed & (text.counts > 0)
+    """The survey's inventory with new senses for the surveyed words, and the labels of `text` under it."""
+    before, surveyed = survey.inventory, scope.surveyed & (text.counts > 0)
     wanted = np.where(survey.examined, max_uses, USES_IF_NOT_EXAMINED) * surveyed
     found, picks = survey.run(text, wanted, seed, workers)
-    for word, own in names.items():
-        found.names[found.words == word] = own
+    for word, senses in scope.seeds.items():
+        found.names[found.words == word] = list(senses)
     both = SenseTable.joined([before.table, found])
     rows = np.flatnonzero(np.append(~surveyed[before.table.words], np.ones(len(found), bool)))
     examples = before.examples.followed_by(Examples.quoted(picks, text.corpus), len(before.table))
@@ -63,7 +73,7 @@ def induce(
 
     labels, counts = take_census(draft, text, workers)
     table, is_new = draft.table, surveyed[draft.table.words]
-    table.counts[:] = np.where(is_new, counts, table.counts + counts * grown[table.words])
+    table.counts[:] = np.where(is_new, counts, table.counts + counts * scope.grown[table.words])
     order = np.lexsort((np.where(is_new, -counts, table.numbers), table.words))
     order = order[(~is_new | (counts > 0) | table.names.astype(bool))[order]]
     labels.rows[order] = np.arange(len(order))

@@ -141,7 +141,7 @@ class Inventory:
     def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Metadata and arrays for a model file. They hold no examples."""
         (recipe, context_arrays), (names, table_arrays) = self.contexts.state(), self.table.state()
-        own = {
+        own: dict[str, NDArray[Any]] = {
             "inventory.words": pack_keys(self.words),
             "inventory.statuses": self.statuses,
             "inventory.next_numbers": self.next_numbers,
@@ -161,10 +161,14 @@ class Inventory:
         )
         decision = Decision(**{n: real_number(n, value, 0, 1e6) for n, value in meta["decision"].items()})
         inventory = cls(words, statuses, next_numbers, contexts, decision, table, Examples.none())
-        if statuses.max() > max(Status) or (table.numbers >= next_numbers[table.words]).any():
-            raise archive.invalid("the status or next sense number of a word is out of range")
-        if len(inventory.index) != len(words):
-            raise archive.invalid("a word is listed twice")
+        archive.require(
+            {
+                "the status of a word is unknown": statuses <= max(Status),
+                "the next sense number of a word is taken": table.numbers < next_numbers[table.words],
+                "a sense number is too large": next_numbers < 2**30,
+                "a word is listed twice": len(set(map(str, words))) == len(words),
+            }
+        )
         return inventory
 
     def __getstate__(self) -> dict[str, Any]:

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sawe.arrays import Counts, Floats, Ids, offsets_of, ranges
+from sawe.checks import whole_number
 from sawe.clusterers.base import Decision
 from sawe.files.archive import Archive
+from sawe.senses.seeds import check_name
 from sawe.simd import cluster
 
 N_KEYWORDS = 10
@@ -35,7 +37,7 @@ class SenseTable:
     biases: Floats
 
     @classmethod
-    def blank(cls, words: Ids, vectors: Floats, width: int) -> "SenseTable":
+    def blank(cls, words: Ids | Counts, vectors: Floats, width: int) -> "SenseTable":
         """A row for each of `words`, with nothing known but its vector. ICEs have `width` columns."""
         n = len(words)
         return cls(
@@ -45,7 +47,7 @@ class SenseTable:
             log_priors=np.zeros(n, np.float32),
             keywords=np.full((n, N_KEYWORDS), -1, np.int32),
             names=np.full(n, None, object),
-            vectors=vectors,
+            vectors=vectors.astype(np.float32, copy=False),
             sizes=np.zeros(n, np.int64),
             representatives=np.zeros((0, width), np.float32),
             biases=np.zeros(0, np.float32),
@@ -102,8 +104,8 @@ class SenseTable:
             representatives=column("representatives", np.float32, len(biases), width),
             biases=biases,
         )
-        for row, name in dict(names).items():
-            table.names[int(row)] = str(name)
+        for row, name in names.items():
+            table.names[whole_number("a named row", int(row), 0, n - 1)] = check_name(name)
         offsets, steps = table.offsets(), np.diff(words)
         checks = {
             "the senses do not cover the words in order": n > 0
@@ -116,7 +118,5 @@ class SenseTable:
             "the representatives do not add up": ((table.sizes >= 0) & (table.sizes <= len(biases))).all()
             and table.sizes.sum() == len(biases),
         }
-        for problem, holds in checks.items():
-            if not holds:
-                raise archive.invalid(problem)
+        archive.require(checks)
         return table

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sawe.checks import whole_number
 from sawe.corpus.text_files import PathLike
 from sawe.files.archive import Archive, read_archive, write_archive
 from sawe.files.atomic import check_writable
@@ -34,16 +35,18 @@ class Checkpoint:
             return
         self._job = json.loads(json.dumps(job()))
         check_writable(path)
-        if os.path.exists(path) and os.path.getsize(path):
+        if os.path.exists(local := os.path.expanduser(path)) and os.path.getsize(local):
             self.saved = read_archive(path)
             self._refuse_another_job(path, self.saved)
-            self._n_steps_saved = self.saved.meta["n_steps"]
+            with self.saved.reading():
+                self._n_steps_saved = whole_number("n_steps", self.saved.meta["n_steps"], 0, 2**62)
             logger.info("resuming from %s, after %d steps", path, self._n_steps_saved)
 
     def _refuse_another_job(self, path: PathLike, saved: Archive) -> None:
         if saved.kind != KIND:
             raise ValueError(f"{path} holds a {saved.kind}, not a checkpoint; choose another path")
-        before = saved.meta["job"]
+        with saved.reading():
+            before = dict(saved.meta["job"])
         changed = [name for name in {**before, **self._job} if before.get(name) != self._job.get(name)]
         if changed:
             changes = "; ".join(f"{n} was {before.get(n)!r}, now {self._job.get(n)!r}" for n in changed)
@@ -58,11 +61,16 @@ class Checkpoint:
         return self._n_steps > self._n_steps_saved
 
     def keep(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        """Save these working arrays with each later step. When resuming, fill them from the file."""
+        """Save these working arrays with each later step. When resuming, fill them from the file.
+
+        If the file lacks them, all later steps are due.
+        """
         for name, array in arrays.items():
             self._working[key := f"working.{name}"] = array
             if self.saved is not None and key in self.saved.arrays:
                 np.copyto(array, self.saved.array(key, array.dtype, array.shape))
+            else:
+                self._n_steps_saved = min(self._n_steps_saved, self._n_steps)
 
     def save(self) -> None:
         """Record that the current step is done."""

@@ -1,0 +1,28 @@
+"""Being here, this file also lets every test import `planted`."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs code in a new process, in `tmp_path`, where it can import `planted`."""
+
+    def run(code, **variables):
+        paths = filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parent)])
+        return subprocess.run(
+            [sys.executable, "-W", "error", "-c", textwrap.dedent(code)],
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), **variables},
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+
+    return run
