@@ -56,6 +56,8 @@ extensions = cythonize(
     },
 )
 if PLATFORM.endswith("x86_64"):
-    extensions += [built_for(level, each) for each in extensions if each.name in VECTORISED for level in LEVELS]
+    extensions += [
+        built_for(level, each) for each in extensions if each.name in VECTORISED for level in LEVELS
+    ]
 
 setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})

@@ -6,8 +6,9 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport labs
 
 from sawe._tiles cimport (
-    BREAK, LANES, Row, Upcoming, add_rows, add_scaled, below, clear, dot, dot_rows, has_avx2,
-    has_avx512, mixture, next_random, prefetch, set_scaled, sigmoid, splat, square_rows, vec,
+    BREAK, GIVE, LANES, TAKE, Exchange, Row, Upcoming, add_rows, add_scaled, below, clear, dot, dot_rows,
+    exchange, expect, fetch_upcoming, has_avx2, has_avx512, mixture, next_random, prefetch, set_scaled,
+    sigmoid, splat, square_rows, vec,
 )
 
 import numpy as np
@@ -28,5 +29,6 @@ def aligned_zeros(Py_ssize_t n_rows, Py_ssize_t width):
 
 
 include "_core_rows.pxi"
+include "_core_draws.pxi"
 include "_core_train.pxi"
 include "_core_ice.pxi"

@@ -20,14 +20,30 @@ cdef extern from "_vec.h" nogil:
 cdef enum:
     UNKNOWN = -1  # in a run of word ids: a token outside the vocabulary
     BREAK = -2  # the end of a line
+    MAX_UPCOMING = 64
 
 ctypedef vec* Row
 
 # Rows that will be needed soon. Each tile fetches one as it sweeps: a burst would stall on the
 # processor's few miss buffers.
 cdef struct Upcoming:
-    Row* rows
+    Row rows[MAX_UPCOMING]
     int count
+
+
+cdef inline void expect(Upcoming* upcoming, Row row) noexcept nogil:
+    if upcoming.count < MAX_UPCOMING:
+        upcoming.rows[upcoming.count] = row
+        upcoming.count += 1
+
+
+cdef inline void fetch_upcoming(Upcoming* upcoming, int n_vecs) noexcept nogil:
+    """Fetch the rows that no tile took."""
+    cdef int i, k
+    for i in range(upcoming.count):
+        for k in range((n_vecs * LANES + 15) >> 4):
+            prefetch(<float*>upcoming.rows[i] + 16 * k)
+    upcoming.count = 0
 
 
 cdef inline Row next_upcoming(Upcoming* upcoming, Row otherwise) noexcept nogil:
@@ -45,46 +61,52 @@ cdef inline int tile_height(int n_left, int tallest) noexcept nogil:
 
 
 cdef inline void dot_tile(
-    const int height, Row* left, Row* right, int n_vecs, float* dots, int pitch, Row ahead
+    const int height, const int width, Row* left, Row* right, int n_vecs, float* dots, int pitch, Row ahead
 ) noexcept nogil:
-    cdef vec sums[4][4]
+    cdef vec sums[4][8]
     cdef vec column
     cdef int i, j
     cdef Py_ssize_t k
     for i in range(height):
-        for j in range(4):
+        for j in range(width):
             sums[i][j] = splat(0)
     for k in range(n_vecs):
         prefetch(ahead + k)
-        for j in range(4):
+        for j in range(width):
             column = right[j][k]
             for i in range(height):
                 sums[i][j] += left[i][k] * column
     for i in range(height):
         vsum4(sums[i][0], sums[i][1], sums[i][2], sums[i][3], dots + i * pitch)
+        if width == 8:
+            vsum4(sums[i][4], sums[i][5], sums[i][6], sums[i][7], dots + i * pitch + 4)
 
 
 cdef inline void dot_rows(
     Row* left, int n_left, Row* right, int n_right, int n_vecs, float* dots, int pitch, Upcoming* upcoming
 ) noexcept nogil:
     """dots[i * pitch + j] = left[i] . right[j]. `right` and each row of `dots` need three spare places."""
-    cdef int i = 0, j, height, quartet
+    cdef int i = 0, j, height
     cdef Row ahead
     for j in range(n_right, (n_right + 3) & ~3):
         right[j] = right[0]
     while i < n_left:
         height = tile_height(n_left - i, 4 if LANES == 16 else 3)
-        for quartet in range((n_right + 3) >> 2):
-            j = 4 * quartet
+        j = 0
+        while j < n_right:
             ahead = next_upcoming(upcoming, left[i])
             if LANES == 16 and height == 4:
-                dot_tile(4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(4, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
             elif height == 3:
-                dot_tile(3, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(3, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
             elif height == 2:
-                dot_tile(2, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(2, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+            elif n_right - j > 4:
+                dot_tile(1, 8, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                j += 4
             else:
-                dot_tile(1, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(1, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+            j += 4
         i += height
 
 
@@ -183,6 +205,64 @@ cdef inline void add_rows(Mixture mix, int n_targets, int n_vecs, Upcoming* upco
         mix.targets += height
         mix.weights += height * mix.target_pitch
         n_targets -= height
+
+
+# The ways in which one vector meets several rows, each with a weight.
+cdef enum:
+    TAKE = 1  # taken += weight * row
+    GIVE = 2  # then row += weight * scale * given
+
+
+cdef struct Exchange:
+    Row taken
+    Row given
+    float scale
+    Row* rows
+    Py_ssize_t n_rows
+    const float* weights
+    Py_ssize_t pitch  # of the weights; 0 if one serves all rows
+
+
+cdef inline void exchange_tile(
+    const int ways, const int width, const Exchange parts, Py_ssize_t start
+) noexcept nogil:
+    cdef vec taken[7]
+    cdef vec given[7]
+    cdef vec weight, value
+    cdef Row row
+    cdef int k
+    cdef Py_ssize_t j
+    for k in range(width):
+        taken[k] = splat(0)
+        given[k] = splat(parts.scale) * parts.given[start + k] if ways & GIVE else splat(0)
+    for j in range(parts.n_rows):
+        row, weight = parts.rows[j] + start, splat(parts.weights[j * parts.pitch])
+        for k in range(width):
+            value = row[k]
+            taken[k] += weight * value
+            if ways & GIVE:
+                row[k] = value + weight * given[k]
+    for k in range(width if ways & TAKE else 0):
+        parts.taken[start + k] += taken[k]
+
+
+cdef inline void exchange(const int ways, const Exchange parts, int n_vecs) noexcept nogil:
+    """With one vector there is no product to tile, so both updates share one sweep over the rows."""
+    cdef Py_ssize_t start = 0
+    while start + 7 <= n_vecs:
+        exchange_tile(ways, 7, parts, start)
+        start += 7
+    if start + 6 == n_vecs:
+        exchange_tile(ways, 6, parts, start)
+        start += 6
+    if start + 4 <= n_vecs:
+        exchange_tile(ways, 4, parts, start)
+        start += 4
+    if start + 2 <= n_vecs:
+        exchange_tile(ways, 2, parts, start)
+        start += 2
+    if start < n_vecs:
+        exchange_tile(ways, 1, parts, start)
 
 
 cdef inline float dot(const vec* a, const vec* b, int n_vecs) noexcept nogil:

@@ -20,6 +20,8 @@ SMALLEST_BLOCK = 32_768
 BLOCKS_PER_THREAD = 8
 # The inputs of one step push on the same outputs at once; rate * inputs must stay under this.
 LARGEST_STEP = 0.4
+# At gensim's rate, which is half the original tool's, CBOW with noise words leaves its inputs undertrained.
+CBOW_INPUT_GAIN = 1.5
 
 
 class Block(NamedTuple):
@@ -115,6 +117,10 @@ class Trainer:
                 else (matrices.nodes, paths.node_counts(counts) * matrices.learn_outputs),
             ]
         ]
+        gain = 1.0 if objective.skip_gram or paths is not None else CBOW_INPUT_GAIN
+        self._gains = np.full(len(matrices.inputs), gain, np.float32)
+        if matrices.gains is not None:
+            self._gains *= matrices.gains
         self._stop = np.zeros(1, np.uint8)
 
     def n_positions(self, blocks: range) -> int:
@@ -133,7 +139,8 @@ class Trainer:
         def train_block(turn: int) -> Totals:
             if not hasattr(local, "learner"):
                 local.learner = self._new_learner()
-            return self._train_block(local.learner, order[turn], rate_at[turn : turn + 2], seeds[turn].tolist())
+            block_rates = rate_at[turn], rate_at[turn + 1]
+            return self._train_block(local.learner, order[turn], block_rates, seeds[turn].tolist())
 
         n_trained, loss = 0, 0.0
         for weights in self._weights:
@@ -161,7 +168,8 @@ class Trainer:
         centres, rows = words.take(kept), self.label(Block(start, words, kept, seeds[1]))
         first_rate, last_rate = rates
         most_pairs = int(LARGEST_STEP / max(first_rate, last_rate, 1e-3))
-        loss = learner.train(centres, rows, first_rate, last_rate, most_pairs, self.n_threads // 2 or 1, seeds[2])
+        n_merges = self.n_threads // 2 or 1
+        loss = learner.train(centres, rows, first_rate, last_rate, most_pairs, n_merges, seeds[2])
         return Totals(int(np.count_nonzero(centres >= 0)), loss)
 
     def _new_learner(self) -> "core.Learner":
@@ -173,7 +181,7 @@ class Trainer:
             negative=objective.negative,
             nodes=self.nodes.for_thread(),
             paths=objective.paths,
-            gains=self.matrices.gains,
+            gains=self._gains,
             window=objective.window,
             shrink_windows=objective.shrink_windows,
             skip_gram=objective.skip_gram,

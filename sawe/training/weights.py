@@ -17,7 +17,7 @@ class Weights:
         n_rows, width = public.shape
         if width % core.N_LANES or not (public.flags.carray and public.dtype == np.float32):
             self.rows = core.aligned_zeros(n_rows, padded_width(width, core.N_LANES))
-        n_hot = min(max(2 * N_HOT_ROWS // n_threads, 32), np.count_nonzero(uses)) if n_threads > 1 else 0
+        n_hot = min(max(2 * N_HOT_ROWS // n_threads, 32), int(np.count_nonzero(uses))) if n_threads > 1 else 0
         self._hot = np.sort(np.argsort(-uses, kind="stable")[:n_hot] if n_hot else []).astype(np.int32)
         self._slots = np.full(n_rows, -1, np.int16)
         self._slots[self._hot] = np.arange(n_hot)

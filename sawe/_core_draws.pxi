@@ -1,0 +1,91 @@
+# The random draws of training: which tokens are kept, and which words serve as noise.
+
+cdef enum:
+    NOISE_BATCH = 512
+    NOISE_POOL = 61  # a prime, so that every place in it is renewed equally often
+
+
+def subsample(const int32_t[::1] words, const uint32_t[::1] keep, uint64_t seed):
+    """The positions of line breaks, and of known words with probability (keep[word] + 1) / 2**32."""
+    positions = np.empty(words.shape[0], dtype=np.int32)
+    cdef int32_t[::1] kept = positions
+    cdef int32_t position, word, n_kept = 0
+    with nogil:
+        for position in range(words.shape[0]):
+            word = words[position]
+            kept[n_kept] = position
+            n_kept += <uint32_t>next_random(&seed) <= keep[word] if word >= 0 else word == BREAK
+    return positions[:n_kept]
+
+
+def alias_table(const double[::1] weights):
+    """Walker's alias table, as (threshold, alias) pairs: one look-up draws a word by its weight."""
+    cdef int32_t n_words = weights.shape[0], small, large
+    cdef double[::1] mass = np.asarray(weights) * (n_words / np.sum(weights))
+    table = np.column_stack([np.full(n_words, 2**32 - 1), np.arange(n_words)]).astype(np.uint32)
+    cdef uint32_t[:, ::1] cells = table
+    cdef int32_t[::1] order = np.argsort(mass, kind="stable").astype(np.int32)
+    cdef int32_t low = 0, high = n_words - 1
+    while low < high:
+        large = order[high]
+        if mass[large] < 1:  # the donor has itself run short: the next largest tops it up
+            small, high = large, high - 1
+            large = order[high]
+        else:
+            small, low = order[low], low + 1
+        cells[small, 0] = <uint32_t>(max(0.0, min(mass[small], 1.0)) * 4294967295.0)
+        cells[small, 1] = large
+        mass[large] -= 1 - mass[small]
+    return table
+
+
+@cython.final
+cdef class Noise:
+    """The output rows of noise words, dealt in turn from a pool in which each stays for `n_uses` deals.
+
+    A word is dealt again only after all the others: in other contexts, but while its row is in cache.
+    """
+
+    cdef Rows outputs
+    cdef const uint32_t[:, ::1] alias
+    cdef uint64_t random
+    cdef Row drawn[NOISE_BATCH]
+    cdef Row pool[NOISE_POOL]
+    cdef int n_drawn, place, n_uses, until_renewal
+
+    def __init__(self, Rows outputs, alias, int n_uses):
+        self.outputs, self.alias, self.n_uses = outputs, alias, n_uses
+
+    cdef void restart(self, uint64_t seed) noexcept nogil:
+        cdef int i
+        self.random, self.place, self.until_renewal = seed, 0, self.n_uses
+        self.draw()
+        for i in range(NOISE_POOL):
+            self.n_drawn -= 1
+            self.pool[i] = self.drawn[self.n_drawn]
+
+    cdef inline Row deal(self, Upcoming* upcoming) noexcept nogil:
+        cdef Row row = self.pool[self.place]
+        self.until_renewal -= 1
+        if self.until_renewal == 0:
+            if self.n_drawn == 0:
+                self.draw()
+            self.n_drawn -= 1
+            self.pool[self.place], self.until_renewal = self.drawn[self.n_drawn], self.n_uses
+            expect(upcoming, self.drawn[self.n_drawn])
+        self.place = self.place + 1 if self.place + 1 < NOISE_POOL else 0
+        return row
+
+    cdef void draw(self) noexcept nogil:
+        """Draw many words at once, in stages without branches, so that their look-ups overlap."""
+        cdef int32_t words[NOISE_BATCH]
+        cdef uint64_t bits
+        cdef int32_t i, word, use_alias
+        for i in range(NOISE_BATCH):
+            bits = next_random(&self.random)
+            word = below(bits, self.alias.shape[0])
+            use_alias = <uint32_t>bits >= self.alias[word, 0]
+            words[i] = word + use_alias * (<int32_t>self.alias[word, 1] - word)
+        for i in range(NOISE_BATCH):
+            self.drawn[i] = self.outputs.row(words[i])
+        self.n_drawn = NOISE_BATCH
