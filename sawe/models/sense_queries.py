@@ -18,8 +18,8 @@ from sawe.models.sense_settings import SenseSettings
 from sawe.senses.inventory import Inventory
 from sawe.senses.measures import METRICS, ambiguities, sense_similarity
 from sawe.senses.sense import Sense, Senses
-from sawe.senses.tagging import Batch, Sentence, Token, batches, lines_of
-from sawe.senses.vectors import SenseVectors, sense_key
+from sawe.senses.tagging import Batch, Sentence, Token, batches, keys_of, lines_of
+from sawe.senses.vectors import SenseVectors
 
 
 class UnknownWordError(KeyError):
@@ -108,12 +108,7 @@ class SenseQueries(SenseSettings):
 
         With `names`, a sense that has a name is written "word#name".
         """
-        inventory = self._senses
-        keys = inventory.keys
-        if names:
-            keys = keys.copy()
-            for row in np.flatnonzero(inventory.table.names).tolist():
-                keys[row] = sense_key(inventory.words[inventory.table.words[row]], inventory.table.names[row])
+        keys = keys_of(self._senses, names)
         return chain.from_iterable(batch.keys(keys) for batch in self._batches(sentences))
 
     def annotate(self, sentences: Iterable[Sentence]) -> Iterator[list[Token]]:

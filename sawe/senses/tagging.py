@@ -12,6 +12,7 @@ from sawe.arrays import Counts, Floats, Ids, Key, offsets_of
 from sawe.corpus.numbered import BREAK, UNKNOWN
 from sawe.corpus.tokenizers import BuiltInTokenizer
 from sawe.senses.inventory import Inventory
+from sawe.senses.vectors import sense_key
 
 Sentence = str | Iterable[Key]
 Tokenize = Callable[[str], Sequence[Key]]
@@ -41,6 +42,16 @@ def lines_of(sentence: Sentence, tokenize: Tokenize) -> list[Sequence[Key]]:
     if isinstance(sentence, bytes) or not isinstance(sentence, Iterable):
         raise TypeError(f"a sentence is a string or a list of tokens, not {sentence!r:.80}")
     return [sentence if isinstance(sentence, list) else list(sentence)]
+
+
+def keys_of(inventory: Inventory, names: bool) -> NDArray[np.object_]:
+    """The key of each sense; with `names`, "word#name" for those that have one."""
+    if not names:
+        return inventory.keys
+    keys, table = inventory.keys.copy(), inventory.table
+    for row in np.flatnonzero(table.names).tolist():
+        keys[row] = sense_key(inventory.words[table.words[row]], table.names[row])
+    return keys
 
 
 class Batch:
