@@ -59,7 +59,6 @@ class Contents:
             "n_whole_left_out": len(inventory.words) - len(self.scores) - (len(self.words) - n_split),
             "n_model_words": len(inventory.words),
             "n_model_split": len(self.scores),
-            "n_tokens": self.model.corpus_total_words,
             "has_examples": bool(len(inventory.examples.rows)),
         }
 

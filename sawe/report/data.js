@@ -2,6 +2,10 @@
 
 const byId = (id) => document.getElementById(id);
 
+const pageIsRead = new Promise((resolve) =>
+  document.readyState === "loading" ? document.addEventListener("DOMContentLoaded", resolve) : resolve(),
+);
+
 async function unpack(holder) {
   const packed = atob(holder.textContent);
   const bytes = new Uint8Array(packed.length);
@@ -11,7 +15,7 @@ async function unpack(holder) {
 
 const entries = await unpack(byId("packed-index"));
 const wordsPerBlock = Number(byId("packed-index").dataset.wordsPerBlock);
-const packedBlocks = document.querySelectorAll(".packed-block");
+const packedBlocks = document.getElementsByClassName("packed-block");
 const blocks = [];
 
 // Two words can read the same, as the number 7 and the string "7" do; `nth` tells them apart.
@@ -19,17 +23,21 @@ const entriesByText = new Map();
 entries.forEach((entry, place) => {
   const text = entry.word.toWellFormed();
   if (!entriesByText.has(text)) entriesByText.set(text, []);
+  entry.senses.forEach((sense, order) => (sense.order = order));
   Object.assign(entry, { place, nth: entriesByText.get(text).push(entry) });
 });
 
 /** All that the report knows of each sense of a word. */
 async function sensesOf(entry) {
   const number = Math.floor(entry.place / wordsPerBlock);
+  if (number + 1 >= packedBlocks.length) await pageIsRead; // a block is whole once the next has begun
   const block = await (blocks[number] ??= unpack(packedBlocks[number]));
+  const related = (word) => (typeof word === "number" ? entries[word] : { word });
   return block[entry.place % wordsPerBlock].map((details, order) => ({
     ...entry.senses[order],
     ...details,
-    order,
+    keywords: details.keywords.map(related),
+    neighbors: details.neighbors.map(related),
     lines: details.lines.map(([before, word, after, source, x, y]) => ({ before, word, after, source, x, y })),
   }));
 }

@@ -44,7 +44,7 @@ const wordLink = (entry) => html("a", { href: addressOf(entry), dir: "auto" }, s
 const withCommas = (nodes) => nodes.map((node, i) => [i > 0 && ", ", node]);
 
 function shareBar(entry) {
-  const parts = entry.senses.map(({ share }, order) => {
+  const parts = entry.senses.map(({ share, order }) => {
     const part = html("span", { class: entry.senses.length > 1 ? colorOf(order) : "" });
     part.style.flexGrow = 1000 * share;
     return part;

@@ -3,16 +3,16 @@
 let lineLayout = "aligned";
 
 function relatedRow(name, words) {
-  const shown = (word) => (typeof word === "number" ? wordLink(entries[word]) : html("bdi", {}, spelling(word)));
+  const shown = (other) => ("place" in other ? wordLink(other) : html("bdi", {}, spelling(other.word)));
   return words.length > 0 && [html("dt", {}, name), html("dd", {}, withCommas(words.map(shown)))];
 }
 
 /** A line as three cells, with the sense's keywords in bold. */
 function quotation(line, sense) {
-  const keywords = new Set(sense.keywords.map((word) => (typeof word === "number" ? entries[word].word : word)));
-  const stress = (part) => (keywords.has(part) || keywords.has(part.toLowerCase()) ? html("b", {}, part) : part);
-  const side = (name, text) =>
-    html("span", { class: name }, html("span", {}, text.split(/([\p{L}\p{M}\p{N}]+)/u).filter(Boolean).map(stress)));
+  const keywords = new Set(sense.keywords.map(({ word }) => word.toLowerCase()));
+  const stress = (part) => (keywords.has(part.toLowerCase()) ? html("b", {}, part) : part);
+  const partsOf = (text) => text.replace(/[\t-\r ]+/g, " ").split(/([\p{L}\p{M}\p{N}]+)/u).filter(Boolean);
+  const side = (name, text) => html("span", { class: name }, html("span", {}, partsOf(text).map(stress)));
   return html(
     "span",
     { class: "quotation", dir: "auto" },
@@ -24,18 +24,16 @@ function quotation(line, sense) {
 
 const citation = (source) => source && html("cite", { title: source }, html("bdi", {}, source));
 
-function lineList(sense) {
-  const sources = new Set(sense.lines.map((line) => line.source));
+function lineList(sense, hasOneSource) {
   for (const line of sense.lines) {
-    line.row = html("li", { tabindex: 0 }, quotation(line, sense), sources.size > 1 && citation(line.source));
+    line.row = html("li", { tabindex: 0 }, quotation(line, sense), !hasOneSource && citation(line.source));
     line.row.addEventListener("keydown", ({ key }) => key === "Enter" && line.row.click());
     line.row.addEventListener("click", () => getSelection().isCollapsed && line.row.classList.toggle("open"));
   }
-  const rows = sense.lines.map((line) => line.row);
-  return rows.length > 0 && [html("ul", { class: "lines" }, rows), sources.size === 1 && citation(...sources)];
+  return sense.lines.length > 0 && html("ul", { class: "lines" }, sense.lines.map((line) => line.row));
 }
 
-function senseSection(entry, sense) {
+function senseSection(entry, sense, hasOneSource) {
   const key = [html("bdi", {}, entry.word), `#${sense.number}`];
   sense.section = html(
     "section",
@@ -44,12 +42,12 @@ function senseSection(entry, sense) {
       "header",
       {},
       symbol(sense.order),
-      html("h2", {}, html("bdi", { class: sense.name ? "named" : "" }, sense.label || "no keywords")),
+      html("h2", {}, html("bdi", { class: sense.name ? "named" : "" }, sense.label || `Sense ${sense.number}`)),
       html("a", { class: "key", href: addressOf(entry, sense.number) }, key),
       html("span", { class: "size" }, html("b", {}, percent(sense.share)), " ", counted(sense.count, "use")),
     ),
     html("dl", {}, relatedRow("Keywords", sense.keywords), relatedRow("Neighbors", sense.neighbors)),
-    lineList(sense),
+    lineList(sense, hasOneSource),
   );
   return sense.section;
 }
@@ -107,9 +105,9 @@ function mapFigure(senses) {
 }
 
 function entryHeader(entry, order) {
-  const facts = [standingOf(entry), counted(entry.count, "use")];
-  const nSplit = integers.format(byId("entry-view").dataset.splitWords);
-  if (entry.rank) facts.push(`ambiguity ${entry.score.toFixed(2)}, rank ${integers.format(entry.rank)} of ${nSplit}`);
+  const facts = `${standingOf(entry)} · ${counted(entry.count, "use")}`;
+  const rank = `rank ${integers.format(entry.rank)} of ${integers.format(byId("entry-view").dataset.splitWords)}`;
+  const ambiguity = entry.rank && [` · ambiguity ${entry.score.toFixed(2)}`, html("span", {}, `, ${rank}`)];
   const step = (rel, other) =>
     other && html("a", { rel, href: addressOf(other) }, html("bdi", {}, spelling(other.word)));
   const place = order.indexOf(entry);
@@ -117,7 +115,7 @@ function entryHeader(entry, order) {
     "header",
     { class: "headword" },
     html("h1", { tabindex: -1, dir: "auto" }, spelling(entry.word)),
-    html("p", {}, facts.join(" · ")),
+    html("p", {}, facts, ambiguity),
     html("nav", { "aria-label": "Adjacent words" }, step("prev", order[place - 1]), step("next", order[place + 1])),
   );
 }
@@ -134,15 +132,17 @@ function layoutChoice(view) {
 
 /** Fills `view`. `order` is the list of words through which the reader steps. */
 function showEntry(view, entry, senses, order) {
-  const hasLines = senses.some((sense) => sense.lines.length);
+  const sources = [...new Set(senses.flatMap((sense) => sense.lines.map((line) => line.source)))];
+  const [hasLines, hasOneSource] = [sources.length > 0, sources.length === 1];
   const isSplit = senses.length > 1;
-  const sections = senses.map((sense) => senseSection(entry, sense));
+  const sections = senses.map((sense) => senseSection(entry, sense, hasOneSource));
   const header = entryHeader(entry, order);
   if (hasLines) header.append(layoutChoice(view));
   const notes = [
     entry.note && `${entry.note[0].toUpperCase()}${entry.note.slice(1)}.`,
     !hasLines && "The model has no example lines for this word, and so no map.",
   ];
+  const credit = hasOneSource && sources[0] && html("cite", {}, "Quoted from ", html("bdi", {}, sources[0]));
   const senseList = isSplit && legend(entry, senses);
   view.replaceChildren();
   filled(view, {}, [
@@ -153,7 +153,7 @@ function showEntry(view, entry, senses, order) {
       "div",
       { class: isSplit ? "columns" : "" },
       isSplit && html("aside", {}, senseList, hasLines && mapFigure(senses)),
-      html("div", { class: "senses" }, sections),
+      html("div", { class: "senses" }, sections, credit),
     ),
   ]);
 }

@@ -15,16 +15,17 @@ let orderedEntries = entries;
 function overviewRow(entry) {
   const isSplit = entry.senses.length > 1;
   const labels = entry.senses
+    .toSorted((a, b) => b.share - a.share)
     .slice(0, SENSES_IN_ROW)
-    .map((sense, order) => html("span", {}, isSplit && symbol(order), html("bdi", {}, sense.label)));
-  const nMore = entry.senses.length - labels.length;
-  const remark = isSplit ? nMore > 0 && `+${nMore}` : standingOf(entry);
+    .map(({ order, label }) => html("span", {}, isSplit && symbol(order), html("bdi", {}, label)));
+  const remark = !entry.examined && html("small", {}, standingOf(entry));
   return html(
     "tr",
     {},
     html("th", { class: "word", scope: "row" }, wordLink(entry)),
     html("td", { class: "shares" }, shareBar(entry)),
-    html("td", { class: "labels" }, html("div", {}, labels, remark && html("small", {}, remark))),
+    html("td", { class: "labels" }, html("div", {}, labels, remark)),
+    html("td", { class: "figure" }, `${entry.senses.length}`),
     html("td", { class: "figure" }, integers.format(entry.count)),
     html("td", { class: "figure" }, isSplit && entry.score.toFixed(2)),
   );

@@ -1,8 +1,8 @@
 // Shows what the address names, and gives each step of the history its scroll position back.
 
 const reportTitle = document.title;
-const views = ["overview-view", "entry-view", "missing-view"].map(byId);
-const [overviewView, entryView, missingView] = views;
+const views = ["overview-view", "entry-view", "missing-view", "damaged-view"].map(byId);
+const [overviewView, entryView, missingView, damagedView] = views;
 const scrollPositions = new Map();
 let currentStep = null;
 let shownEntry = null;
@@ -19,14 +19,13 @@ async function route() {
   const step = history.state;
   const address = readAddress(location.hash);
   const entry = address?.entry;
-  if (entry && entry !== shownEntry) {
-    const senses = await sensesOf(entry);
-    if (step !== history.state) return; // the reader has moved on
-    showEntry(entryView, entry, senses, orderedEntries);
-  } else if (address && !entry) showMissing(address.text);
-  [currentStep, shownEntry] = [step, entry];
+  const senses = entry && (await sensesOf(entry).catch(() => null));
+  if (step !== history.state) return; // the reader has moved on
 
-  const view = entry ? entryView : address ? missingView : overviewView;
+  const view = senses ? entryView : entry ? damagedView : address ? missingView : overviewView;
+  if (view === entryView && entry !== shownEntry) showEntry(entryView, entry, senses, orderedEntries);
+  if (view === missingView) showMissing(address.text);
+  [currentStep, shownEntry] = [step, senses && entry];
   for (const each of views) each.hidden = each !== view;
   document.title = address ? `${address.text} · ${reportTitle}` : reportTitle;
   if (document.activeElement !== byId("search-box")) view.querySelector("h1").focus({ preventScroll: true });
@@ -39,9 +38,18 @@ async function route() {
   else scrollTo(0, scrollPositions.get(step) ?? 0);
 }
 
+function stepByArrow(event) {
+  const rel = { ArrowLeft: "prev", ArrowRight: "next" }[event.key];
+  const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
+  if (rel && isPlain && shownEntry && event.target !== byId("search-box")) {
+    entryView.querySelector(`[rel=${rel}]`)?.click();
+  }
+}
+
 history.scrollRestoration = "manual";
 startSearch();
 startOverview();
+addEventListener("keydown", stepByArrow);
 addEventListener("hashchange", route);
 await route();
 byId("start-notice").remove();

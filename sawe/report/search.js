@@ -58,12 +58,14 @@ function startSearch() {
   }
 
   function update() {
-    const text = box.value.trim();
+    const typed = box.value.trim();
+    const key = entriesByText.has(typed) ? null : typed.match(/^(.+)#(\d*)$/); // such as bank#1
+    const [text, senseNumber] = [key?.[1] ?? typed, key?.[2] || undefined];
     const found = text ? findWords(text) : [];
     const option = ({ entry }, i) =>
       html(
         "a",
-        { id: `search-result-${i}`, role: "option", tabindex: -1, href: addressOf(entry) },
+        { id: `search-result-${i}`, role: "option", tabindex: -1, href: addressOf(entry, senseNumber) },
         html("bdi", {}, spelling(entry.word)),
         html("small", {}, standingOf(entry)),
         shareBar(entry),

@@ -1,0 +1,214 @@
+import re
+import shutil
+
+import pytest
+
+from sawe.report import write_report
+
+pytestmark = pytest.mark.slow
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+TITLE = '</title><i>Letters & "notes"</i> {{ 7 * 7 }}'
+HEADWORD = "#entry-view:visible h1"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("there is no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def report(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    write_report(model, path, title=TITLE)
+    return path
+
+
+@pytest.fixture
+def visit(browser, report):
+    """Opens a report. A script error, a breach of its policy or any further request fails the test."""
+    page, troubles = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("console", lambda message: troubles.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or troubles.append(request.url))
+
+    def open_at(fragment="", path=report):
+        page.goto(path.as_uri() + fragment)
+        expect(page.locator("#start-notice")).to_have_count(0)
+        return page
+
+    yield open_at
+    page.close()
+    assert not troubles
+
+
+def search(page, text):
+    page.keyboard.press("/")
+    page.keyboard.insert_text(text)
+    return page.locator("#search-results bdi")
+
+
+def test_the_overview_ranks_sorts_and_grows(visit, model):
+    page = visit()
+    words = page.locator("#overview-rows th")
+    expect(words.first).to_have_text(model.most_ambiguous(1)[0][0])
+    expect(words).to_have_count(100)
+    page.click("#overview-more")
+    expect(words).to_have_count(len(model.wv))
+    page.get_by_role("button", name="Commonest").click()
+    expect(words.first).to_have_text("set")
+
+
+def test_an_entry_shows_each_sense(visit, model):
+    sections = visit("#/bank").locator(".sense").all()
+    for section, sense in zip(sections, model.senses("bank"), strict=True):
+        expect(section.locator("h2")).to_have_text(sense.name)
+        expect(section.locator(".size")).to_have_text(f"{sense.share:.0%} {sense.count} uses")
+        expect(section.locator("dd")).to_have_text([", ".join(map(str, sense.keywords)), re.compile(".")])
+        expect(section.locator("dd").last.locator("a")).to_have_count(len(sense.neighbors))
+        expect(section.locator(".quotation")).to_have_text(sense.examples)
+        expect(section.locator("mark")).to_have_text(["bank"] * len(sense.examples))
+
+
+def test_search_by_keyboard(visit):
+    page = visit()
+    expect(search(page, "BANK")).to_have_text(["bank", "banker", "embank"])
+    for key in ("ArrowUp", "ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(HEADWORD)).to_have_text("banker")
+    for typed, meant in {"bnak": "bank", "cafe": "Café", "c#": "c#"}.items():
+        expect(search(page, typed).first).to_have_text(meant)
+        page.keyboard.press("Escape")
+        expect(page.locator("#search-popup")).to_be_hidden()
+    search(page, "set#17").first.click()
+    expect(page.locator(".chosen .key")).to_have_text("set#17")
+    expect(page.locator(".chosen")).to_be_in_viewport()
+
+
+def test_a_word_outside_the_report(visit):
+    page = visit("#/bamk")
+    expect(page.locator("#missing-near")).to_have_text("Near spellings: bank")
+    expect(search(page, "zebra")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.locator("#missing-view:visible h1")).to_have_text("zebra")
+    expect(visit("#/100%").locator("#missing-view:visible h1")).to_have_text("100%")
+
+
+def test_back_returns_to_the_same_place(visit):
+    page = visit()
+    link = page.locator("#overview-rows a").nth(80)
+    link.scroll_into_view_if_needed()
+    word, position = link.text_content(), page.evaluate("scrollY")
+    link.click()
+    expect(page.locator(HEADWORD)).to_have_text(word)
+    neighbor = page.locator(".sense dd a").last
+    other = neighbor.text_content()
+    neighbor.click()
+    expect(page.locator(HEADWORD)).to_have_text(other)
+    page.go_back()
+    expect(page.locator(HEADWORD)).to_have_text(word)
+    page.go_back()
+    expect(link).to_be_visible()
+    assert page.evaluate("scrollY") == position > 0
+
+
+def test_arrows_step_through_the_words(visit, model):
+    (first, _), (second, _) = model.most_ambiguous(2)
+    page = visit(f"#/{first}")
+    for key, word in {"ArrowRight": second, "ArrowLeft": first}.items():
+        page.keyboard.press(key)
+        expect(page.locator(HEADWORD)).to_have_text(word)
+
+
+def test_a_point_and_its_line_light_up_together(visit):
+    page = visit("#/bank")
+    line, point = page.locator(".lines li").last, page.locator(".map .quoted").last
+    line.hover()
+    expect(point).to_have_class("quoted lit")
+    page.locator(HEADWORD).hover()
+    expect(page.locator(".lit")).to_have_count(0)
+    point.hover(force=True)
+    expect(line).to_have_class("lit")
+    expect(page.locator("figcaption .quotation")).to_have_text(line.locator(".quotation").text_content())
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_eighteen_senses_all_look_different(visit, scheme):
+    page = visit("#/set")
+    page.emulate_media(color_scheme=scheme)
+    looks = page.locator(".map g > path:first-child").evaluate_all(
+        "points => points.map(point => getComputedStyle(point).fill + point.getAttribute('d'))"
+    )
+    assert len(set(looks)) == len(looks) == 18
+
+
+def test_text_stays_text(visit, model, awkward):
+    page = visit()
+    assert page.title() == page.text_content("#overview-view h1") == TITLE
+    page.click("#overview-more")
+    links = page.locator("#overview-rows a").evaluate_all(
+        "links => links.map(link => [escape(link.textContent), link.hash])"
+    )
+    addresses = dict(links)
+    assert len(set(addresses.values())) == len(model.wv)
+    for word in awkward:
+        # JavaScript's escape() carries lone surrogates out of the browser unchanged.
+        units = re.findall("....", str(word).encode("utf-16-be", "surrogatepass").hex())
+        escaped = page.evaluate("text => escape(unescape(text))", "".join(f"%u{unit}" for unit in units))
+        page.evaluate("address => location.hash = address", addresses[escaped])
+        expect(page.locator(".key").first).to_have_attribute(
+            "href", re.compile(f"^{re.escape(addresses[escaped])}/")
+        )
+        assert page.locator(HEADWORD).evaluate("heading => escape(heading.textContent)") == escaped
+        examples = [example for sense in model.senses(word) for example in sense.examples]
+        assert page.locator(".quotation").all_text_contents() == examples != []
+        assert set(page.locator("mark").all_text_contents()) == {str(word).encode(errors="replace").decode()}
+    assert page.locator("main :is(img, script, i)").count() == 0
+
+
+def test_the_policy_runs_no_script_but_the_pages_own(browser, report, tmp_path):
+    altered = tmp_path / "altered.html"
+    extra = b"<script>document.title = 'run'</script></body>"
+    altered.write_bytes(report.read_bytes().replace(b"</body>", extra))
+    page = browser.new_page()
+    page.goto(altered.as_uri())
+    expect(page.locator("#overview-view")).to_be_visible()
+    assert page.title() == TITLE
+    page.close()
+
+
+def test_a_file_that_was_cut_short_says_so(visit, report, tmp_path):
+    (tmp_path / "cut.html").write_bytes(report.read_bytes()[:-400])
+    page = visit("", tmp_path / "cut.html")
+    page.click("#overview-more")
+    page.locator("#overview-rows a").last.click()
+    expect(page.locator("#damaged-view")).to_be_visible()
+
+
+def test_nothing_overflows_a_phone(visit):
+    visit().set_viewport_size({"width": 340, "height": 640})
+    for fragment, view in {"#/": "overview", "#/set": "entry", "#/" + "long" * 40: "missing"}.items():
+        page = visit(fragment)
+        expect(page.locator(f"#{view}-view")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_word_that_was_not_examined_says_so(visit):
+    page = visit("#/rare")
+    expect(page.locator(".headword p")).to_have_text("not examined · 6 uses")
+    expect(page.locator("#entry-view .notice")).to_contain_text("Too rare to examine")
+
+
+def test_no_examples_and_no_split_word(visit, bare_model, tmp_path):
+    write_report(bare_model, tmp_path / "bare.html", ["bank"])
+    page = visit("", tmp_path / "bare.html")
+    page.click("#overview-rows a")
+    expect(page.locator("#entry-view .notice")).to_contain_text(
+        ["Collapsed to one sense", "no example lines"]
+    )
+    expect(page.locator(".sense dt")).to_have_text(["Keywords", "Neighbors"])
+    expect(page.locator(".sense a:not(.key), .map, .lines")).to_have_count(0)
