@@ -28,6 +28,11 @@ _MISSING = ("None", "nan", "<NA>", "NaT")  # how Python, numpy and pandas print 
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 
 
+def gloss(sense: Sense) -> str:
+    """Its name, or else a few keywords."""
+    return sense.name or ", ".join(map(str, sense.keywords[:_N_KEYWORDS]))
+
+
 @dataclass(frozen=True, eq=False)
 class ShareTable:
     """The uses of one word. `counts` has a row for each of `groups`, and a column for each of `senses`."""
@@ -46,8 +51,8 @@ class ShareTable:
 
     @property
     def legend(self) -> list[tuple[str, str]]:
-        """Each sense's key, with its name or else a few keywords."""
-        return [(s.key, s.name or ", ".join(map(str, s.keywords[:_N_KEYWORDS]))) for s in self.senses]
+        """Each sense's key, with its `gloss`."""
+        return [(sense.key, gloss(sense)) for sense in self.senses]
 
     def records(self) -> list[dict[str, Any]]:
         """A dict for each group and sense, as `pandas.DataFrame` takes them. No use gives the share None."""
@@ -80,12 +85,12 @@ class ShareTable:
         rows = self.cells()
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
-        return "\n".join([*lines, *(printable(f"{key}: {gloss}") for key, gloss in self.legend if gloss)])
+        return "\n".join([*lines, *(printable(f"{key}: {words}") for key, words in self.legend if words)])
 
     def _repr_html_(self) -> str:
         header, *rows = ([escape(cell) for cell in row] for row in self.cells())
-        glosses = ["", "", *(f"<br><small>{escape(gloss)}</small>" for _, gloss in self.legend)]
-        head = "".join(f"<th>{cell}{gloss}</th>" for cell, gloss in zip(header, glosses, strict=True))
+        glosses = ["", "", *(f"<br><small>{escape(words)}</small>" for _, words in self.legend)]
+        head = "".join(f"<th>{cell}{small}</th>" for cell, small in zip(header, glosses, strict=True))
         body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
         return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{head}</tr>{body}</table>'
 

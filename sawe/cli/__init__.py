@@ -1,17 +1,31 @@
 """The command line. Each command is a function in a module of this package."""
 
 import io
+import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
 import sawe
-from sawe.cli import demo
+from sawe.cli import corrections, demo, evaluate, export, groups, info, queries, tag, train
 from sawe.cli.errors import INTERRUPTED, MISUSED, complain, guarded
+from sawe.progress import logger
 
-COMMANDS = (demo.demo,)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    *(
+        demo.demo,
+        train.train,
+        info.info,
+        queries.ambiguous,
+        queries.senses,
+        queries.neighbors,
+        queries.explain,
+    ),
+    *(tag.tag, groups.groups, corrections.name, corrections.merge, corrections.collapse, corrections.examine),
+    *(export.export, export.report, evaluate.evaluate),
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in COMMANDS:
         app.command()(guarded(command))
     given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    handler, level = _Notices(), logger.level
+    logger.addHandler(handler)
     try:
         return int(typer.main.get_command(app).main(given, "sawe", standalone_mode=False) or 0)
     except typer.Abort:
@@ -36,6 +52,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command_path = getattr(getattr(error, "ctx", None), "command_path", "sawe")
         complain(f"{error.format_message().rstrip('.')}; see `{command_path} --help`")
         return MISUSED
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
 
 
 def _print_version(asked: bool) -> None:

@@ -19,7 +19,7 @@ YEARS_IN_PERIOD = 40
 
 
 def demo(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", help="Words to show.")] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="WORD", help="Words to show.")] = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="MODEL", help="Keep the model.")
     ] = None,

@@ -26,11 +26,10 @@ _PHRASES = {
     "quotes=False": "--no-quotes",
     "pass vectors": "pass --vectors",
 }
-_SETTINGS = (
-    "alpha clusterer delimiter encoding epochs granularity max_final_vocab min_count negative sample seed "
-    "sense_epochs tokenizer vector_size window workers"
-).split()
-_ANY = "|".join(_SETTINGS)
+_ANY = (
+    "alpha|clusterer|delimiter|encoding|epochs|granularity|max_final_vocab|min_count|negative|sample|seed|"
+    "sense_epochs|tokenizer|vector_size|window|workers|max_words"
+)
 _SETTING = re.compile(
     rf"""(?<![\w/.-])(?:
         '[^']*'|"[^"]*"  # quoted text is the user's

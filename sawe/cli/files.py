@@ -1,16 +1,18 @@
 """Opens models, and makes sure before any work that an output can be written and replaces no input."""
 
 import os
+import stat
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import PurePath
 
 from sawe import KeyedVectors, SenseWord2Vec
 from sawe.cli.errors import UsageError
 from sawe.corpus.text_files import is_url
 from sawe.files.archive import is_archive
 from sawe.files.atomic import check_writable
-from sawe.files.streams import is_plain_file, write_binary
+from sawe.files.streams import is_compressed, is_plain_file, write_binary
 from sawe.models.saving import WrongKindError
 from sawe.senses.companion import companion_path
 from sawe.vectors.any_format import load_vectors
@@ -44,6 +46,11 @@ def model_files(path: str) -> list[str]:
     return [path, companion_path(path)]
 
 
+def extension_of(path: str) -> str:
+    """In lower case, and apart from any compression."""
+    return PurePath(PurePath(path).stem if is_compressed(path) else path).suffix.lower()
+
+
 def is_sawe_file(path: str) -> bool:
     """Whether `path` is a model, its examples or a checkpoint. A pipe is not looked into."""
     return os.path.isfile(path) and is_archive(path)
@@ -58,14 +65,14 @@ def check_model_output(path: str, inputs: Iterable[str], others: Sequence[str] =
 
 def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
     """Refuse an output that is an input or another output under any name, or that cannot be written."""
-    read, written = {_identity(path): path for path in inputs}, {}
+    read, written = {identity_of(path): path for path in inputs}, {}
     for output in map(os.path.expanduser, outputs):
         if output == STREAM:
             continue
         check_writable(output)
         if not _is_regular(output):
             continue
-        if (identity := _identity(output)) in read:
+        if (identity := identity_of(output)) in read:
             source = "standard input" if read[identity] == STREAM else f"the input {read[identity]}"
             raise UsageError(f"writing {output} would overwrite {source}; choose another name")
         if identity in written:
@@ -73,6 +80,14 @@ def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
         written[identity] = output
         with suppress(_Rehearsed), write_binary(output):  # permissions do not tell of every refusal
             raise _Rehearsed
+
+
+def refuse_own_output(path: str) -> None:
+    """Refuse to read a file to which the shell appends standard output, as that would never end."""
+    with suppress(OSError):
+        status = os.fstat(sys.stdout.fileno())
+        if stat.S_ISREG(status.st_mode) and identity_of(path) == (status.st_dev, status.st_ino):
+            raise UsageError("the output goes into the file that is being read; send it to another")
 
 
 class _Rehearsed(Exception):
@@ -96,7 +111,7 @@ def _is_regular(path: str) -> bool:
     return os.path.isfile(path) or not os.path.exists(path)
 
 
-def _identity(path: str) -> object:
+def identity_of(path: str) -> object:
     """Equal for all the names and links of one file."""
     try:
         status = os.fstat(sys.stdin.fileno()) if path == STREAM else os.stat(os.path.expanduser(path))

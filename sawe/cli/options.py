@@ -21,7 +21,17 @@ def _known_encoding(name: str) -> str:
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A file that `sawe train` wrote.")]
 ModelOrVectors = Annotated[str, typer.Argument(metavar="MODEL", help="A model, or a file of word vectors.")]
-Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
+Words = Annotated[list[str], typer.Argument(metavar="WORD")]
+Corpus = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="CORPUS", help="Files and folders; - or none for standard input."),
+]
+SeedsFile = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help='Senses to use as given, in JSON: {"bank": {"river": "shore water", ...}}.'
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Top = Annotated[int, typer.Option("--top", "-n", min=1, metavar="N", help="How many to list.")]
 MinCount = Annotated[int, typer.Option(min=0, metavar="N", help="Leave out words with fewer uses.")]

@@ -11,6 +11,19 @@ from sawe.senses.examples import Example
 from sawe.senses.sense import Sense
 from sawe.share_plot import UNPRINTABLE, printable
 
+SENSE_FIELDS = (
+    "key",
+    "word",
+    "number",
+    "name",
+    "count",
+    "share",
+    "examined",
+    "status",
+    "keywords",
+    "neighbors",
+)
+
 _UNWRAPPED = 10_000  # the width in a pipe, where a row should stay one line
 _N_SHOWN = 6
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -69,13 +82,12 @@ def show_shares(table: ShareTable) -> None:
     """Print a word's senses by group."""
     header, *rows = table.cells()
     show_table(header, rows, right=range(1, len(header)))
-    say(*(f"  {key}: {gloss}" for key, gloss in table.legend if gloss), "")
+    say(*(f"  {key}: {words}" for key, words in table.legend if words), "")
 
 
 def sense_fields(sense: Sense, n_examples: int) -> dict[str, Any]:
     """A sense for JSON. It holds corpus text only if `n_examples` is above 0."""
-    names = ("key", "word", "number", "name", "count", "share", "examined", "status", "keywords", "neighbors")
-    fields = {name: getattr(sense, name) for name in names} | {"share": round(sense.share, 6)}
+    fields = {name: getattr(sense, name) for name in SENSE_FIELDS} | {"share": round(sense.share, 6)}
     if n_examples:
         fields["examples"] = [
             {"text": str(each), "start": each.start, "end": each.end, "source": each.source}

@@ -1,0 +1,166 @@
+"""`sawe export` and `sawe report`."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Annotated, Any, BinaryIO
+
+import typer
+
+from sawe import KeyedVectors, SenseWord2Vec
+from sawe.cli.errors import UsageError, complain
+from sawe.cli.files import STREAM, check_outputs, extension_of, model_files, open_model, open_model_or_vectors
+from sawe.cli.options import Model, ModelOrVectors, refuse
+from sawe.cli.output import SENSE_FIELDS, as_json, inert, sense_fields
+from sawe.files.streams import write_binary
+from sawe.progress import Progress
+from sawe.senses.sense import Sense, find_neighbors
+from sawe.share_plot import printable
+
+FORMATS = {"wv": ("text", "binary"), "sv": ("text", "binary"), "senses": ("csv", "json")}
+_BY_EXTENSION = {".bin": "binary", ".txt": "text", ".vec": "text", ".csv": "csv", ".json": "json"}
+_SENSES_AT_ONCE = 1024
+
+
+def export(
+    model: ModelOrVectors,
+    what: Annotated[
+        str, typer.Argument(metavar="wv|sv|senses", help="Word vectors, sense vectors, or the inventory.")
+    ],
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORD", help="Only these, in the inventory.")
+    ] = None,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")
+    ] = STREAM,
+    form: Annotated[
+        str | None,
+        typer.Option(
+            "--format", metavar="NAME", help="text or binary; csv or json. By default, as FILE is named."
+        ),
+    ] = None,
+    ambiguous: Annotated[bool, typer.Option("--ambiguous", help="Only words with several senses.")] = False,
+    examples: Annotated[
+        int | None,
+        typer.Option(min=0, max=100, metavar="N", help="Add up to N lines of the corpus to each sense."),
+    ] = None,
+) -> None:
+    """Write vectors, or the inventory of senses.
+
+    Vectors are in word2vec's formats. No export holds a line of the corpus unless you ask for --examples.
+
+    \b
+    Examples:
+      sawe export letters.sawe sv -o senses.bin
+      sawe export letters.sawe wv -o words.txt.gz
+      sawe export letters.sawe senses --ambiguous --examples 2 -o senses.csv
+      sawe export letters.sawe senses bank spring --format json
+    """
+    if what not in FORMATS:
+        raise UsageError(
+            f"export wv (word vectors), sv (sense vectors) or senses (the inventory), not {what!r}"
+        )
+    form = form or _BY_EXTENSION.get(extension_of(output), FORMATS[what][0])
+    if form not in FORMATS[what]:
+        raise UsageError(
+            f"{what} is written as {' or '.join(FORMATS[what])}, not {form}; choose with --format"
+        )
+    if what != "senses":
+        refuse("is for the inventory, `sawe export MODEL senses`", ambiguous=ambiguous, examples=examples)
+        if words:
+            raise UsageError(f"vectors are exported whole, so {words[0]!r} is left over; name a file with -o")
+    if form == "binary" and output == STREAM and sys.stdout.isatty():
+        raise UsageError("binary vectors would garble the terminal; name a file with -o")
+    check_outputs([output], model_files(model))
+    target: Any = sys.stdout.buffer if output == STREAM else output
+    source = open_model_or_vectors(model) if what == "wv" else open_model(model)
+    if isinstance(source, KeyedVectors) or what != "senses":
+        getattr(source, what, source).save_word2vec_format(target, binary=form == "binary")
+        return
+    if examples and not len(source._senses.examples.rows):
+        raise ValueError(
+            f"there are no examples without the file {model_files(model)[1]}; leave out --examples"
+        )
+    records = (sense_fields(sense, examples or 0) for sense in _senses(source, words, ambiguous))
+    with write_binary(target) as file:
+        if form == "json":
+            _write_json(file, records)
+        else:  # Excel reads a file as UTF-8 only if it has the mark
+            _write_csv(file, records, examples or 0, "utf-8" if output == STREAM else "utf-8-sig")
+
+
+def report(
+    model: Model,
+    words: Annotated[list[str] | None, typer.Argument(metavar="WORD", help="Only these words.")] = None,
+    *,
+    output: Annotated[str, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
+    max_words: Annotated[int, typer.Option(min=1, metavar="N", help="The most words on the page.")] = 5000,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading.")] = None,
+) -> None:
+    """Write a page for browsing senses offline.
+
+    The page quotes the corpus, if MODEL.examples is there.
+
+    \b
+    Examples:
+      sawe report letters.sawe -o letters.html
+      sawe report letters.sawe bank spring -o two.html --title "Two words"
+    """
+    from sawe.report import write_report
+
+    if output == STREAM:
+        raise UsageError("the report is a page to open; give -o a file name")
+    check_outputs([output], model_files(model))
+    write_report(open_model(model), output, words or None, max_words=max_words, title=title)
+    complain(f"wrote {output}; open it in a browser")
+
+
+def _senses(model: SenseWord2Vec, words: list[str] | None, only_ambiguous: bool) -> Iterator[Sense]:
+    """With their neighbours. An unknown word fails here, before anything is written."""
+    inventory = model._senses
+    chosen = dict.fromkeys(map(model._id_of, words)) if words else range(len(inventory.words))
+    rows = [
+        r
+        for word in chosen
+        if inventory.is_split[word] or not only_ambiguous
+        for r in inventory.rows_of(word)
+    ]
+
+    def in_batches() -> Iterator[Sense]:
+        senses = (Sense(inventory, row) for row in rows)
+        with Progress("exporting", len(rows), "senses") as progress:
+            while batch := list(islice(senses, _SENSES_AT_ONCE)):
+                find_neighbors(batch)
+                yield from batch
+                progress.advance(len(batch))
+
+    return in_batches()
+
+
+def _write_json(file: BinaryIO, records: Iterable[dict[str, Any]]) -> None:
+    file.write(b"[")
+    file.writelines(
+        f"{',' * bool(number)}\n{as_json(record)}".encode() for number, record in enumerate(records)
+    )
+    file.write(b"\n]\n")
+
+
+def _write_csv(file: BinaryIO, records: Iterable[dict[str, Any]], n_examples: int, encoding: str) -> None:
+    quoted = [f"{part}_{number + 1}" for number in range(n_examples) for part in ("example", "source")]
+    file.write(_csv_row([*SENSE_FIELDS, *quoted]).encode(encoding))
+    for record in records:
+        cells = [record[name] for name in SENSE_FIELDS]
+        cells += [example[part] for example in record.get("examples", ()) for part in ("text", "source")]
+        file.write(_csv_row(cells + [None] * (len(SENSE_FIELDS) + len(quoted) - len(cells))).encode())
+
+
+def _csv_row(values: list[Any]) -> str:
+    """Text is always quoted, so that it stays one cell where a spreadsheet splits at semicolons too."""
+    cells = [", ".join(map(str, value)) if isinstance(value, list) else value for value in values]
+    row = io.StringIO()
+    csv.writer(row, quoting=csv.QUOTE_NONNUMERIC).writerow(
+        inert(printable(cell)) if isinstance(cell, str) else cell for cell in cells
+    )
+    return row.getvalue()

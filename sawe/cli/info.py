@@ -1,0 +1,59 @@
+"""`sawe info`."""
+
+from typing import Any
+
+import numpy as np
+
+from sawe import KeyedVectors, SenseWord2Vec
+from sawe.cli.files import open_model_or_vectors
+from sawe.cli.options import Json, ModelOrVectors
+from sawe.cli.output import as_json, show_table
+from sawe.senses.inventory import Status
+
+MAIN_SETTINGS = ("window", "min_count", "negative", "sample", "alpha", "epochs", "sense_epochs", "seed")
+
+
+def info(model: ModelOrVectors, as_data: Json = False) -> None:
+    """Describe a model: its size and settings.
+
+    \b
+    Examples:
+      sawe info letters.sawe
+      sawe info letters.sawe --json
+    """
+    facts = facts_of(open_model_or_vectors(model))
+    if as_data:
+        print(as_json(facts))
+        return
+    settings = facts.pop("settings", {})
+    if settings:
+        clusterer = settings["clusterer"]
+        facts |= {"tokenizer": settings["tokenizer"], "clusterer": clusterer["name"]}
+        facts |= {name: clusterer[name] for name in ("granularity",) if name in clusterer}
+        facts |= {name: settings[name] for name in MAIN_SETTINGS}
+    show_table((), [(name.replace("_", " "), _shown(value)) for name, value in facts.items()])
+
+
+def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
+    """What there is to know about a model, as plain values."""
+    if isinstance(model, KeyedVectors):
+        return {"words": len(model), "vector_size": model.vector_size}
+    inventory = model._senses
+    statuses = np.bincount(inventory.statuses, minlength=len(Status))
+    return {
+        "tokens": model.corpus_total_words,
+        "words": len(model.wv),
+        "senses": len(inventory.table),
+        "words_with_several_senses": int(inventory.is_split.sum()),
+        "words_not_examined": int(statuses[[Status.TOO_RARE, Status.TOO_COMMON, Status.NOT_CHOSEN]].sum()),
+        "named_senses": int(np.count_nonzero(inventory.table.names)),
+        "has_examples": bool(len(inventory.examples.rows)),
+        "vector_size": model.vector_size,
+        "settings": {**model._settings(), **model._sense_settings()},
+    }
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:,}" if isinstance(value, int) else value
