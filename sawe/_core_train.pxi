@@ -160,18 +160,26 @@ cdef class Learner:
 
     cdef inline void expect_after(self, const Group* group) noexcept nogil:
         """Ask for the rows that as many centres will need, a run from now."""
-        cdef Py_ssize_t position, entering
-        cdef int64_t i
+        cdef Py_ssize_t position, entering, final = self.block.size - 1
         cdef int32_t word
         for position in range(group.first + MAX_CENTRES, min(group.last + MAX_CENTRES, self.block.size)):
-            word, entering = self.block.words[position], min(position + self.window, self.block.size - 1)
+            word, entering = max(self.block.words[position], 0), min(position + self.window, final)
             if self.is_needed(entering):
                 expect(&self.upcoming, self.block.rows[entering])
-            if self.negative and word != BREAK:
+            if self.negative:
                 expect(&self.upcoming, self.outputs.row(word))
-            if self.has_tree and word != BREAK:
-                for i in range(self.path_offsets[word] + CACHED_DEPTH, self.path_offsets[word + 1]):
-                    expect(&self.upcoming, self.nodes.row(self.path_nodes[i]))
+            if self.has_tree:
+                self.expect_path(word, max(self.block.words[min(position + MAX_CENTRES, final)], 0))
+
+    cdef inline void expect_path(self, int32_t word, int32_t later) noexcept nogil:
+        """Ask for the deep nodes of `word`, and for the list of those of a `later` word."""
+        cdef int64_t i = self.path_offsets[later + 1] - 1
+        if i >= self.path_offsets[later]:
+            prefetch(&self.path_nodes[i])
+            prefetch(&self.path_nodes[self.path_offsets[later]])
+            prefetch(&self.path_turns[i])
+        for i in range(self.path_offsets[word] + CACHED_DEPTH, self.path_offsets[word + 1]):
+            expect(&self.upcoming, self.nodes.row(self.path_nodes[i]))
 
     cdef inline bint is_needed(self, Py_ssize_t position) noexcept nogil:
         """Whether the input at `position` has any effect."""
@@ -208,9 +216,11 @@ cdef class Learner:
         swap_inputs(self.block, first, group.first)  # with the centre set aside, its window is one stretch
         clear(self.mean, self.n_vecs)
         clear(self.gradient, self.n_vecs)
-        exchange(TAKE, Exchange(self.mean, NULL, 0, rows, n, &to_mean, 0), self.n_vecs)
+        exchange(TAKE, Exchange(self.mean, NULL, 0, rows, n, &to_mean, 0), self.n_vecs, &self.upcoming)
         self.predict(self.block.words + group.first, 1)
-        exchange(GIVE, Exchange(NULL, self.gradient, to_inputs, rows, n, gains, 1), self.n_vecs)
+        exchange(
+            GIVE, Exchange(NULL, self.gradient, to_inputs, rows, n, gains, 1), self.n_vecs, &self.upcoming
+        )
         swap_inputs(self.block, first, group.first)
 
     cdef inline void predict(self, const int32_t* centres, int n_centres) noexcept nogil:
@@ -297,9 +307,9 @@ cdef class Learner:
         for part in range((self.n_outputs + LANES - 1) // LANES):
             (<Row>errors)[part] = self.scaled_errors((<Row>errors)[part], (<Row>self.serves[0])[part], part)
         if self.learn_outputs:
-            exchange(TAKE | GIVE, parts, self.n_vecs)
+            exchange(TAKE | GIVE, parts, self.n_vecs, &self.upcoming)
         else:
-            exchange(TAKE, parts, self.n_vecs)
+            exchange(TAKE, parts, self.n_vecs, &self.upcoming)
 
     cdef inline vec scaled_errors(self, vec scores, vec pairs, int part) noexcept nogil:
         """rate * pairs * (labels - sigmoid(scores)), for one register's worth of the outputs."""

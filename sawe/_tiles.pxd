@@ -1,4 +1,4 @@
-# The two small matrix products that every kernel is made of, in register tiles.
+# The small matrix products that every kernel is made of, in register tiles.
 # Rows are given by pointer and hold `n_vecs` whole registers. A tile's shape is a constant at each
 # call site, so once it is inlined its loops unroll and its sums stay in registers.
 
@@ -224,7 +224,7 @@ cdef struct Exchange:
 
 
 cdef inline void exchange_tile(
-    const int ways, const int width, const Exchange parts, Py_ssize_t start
+    const int ways, const int width, const Exchange parts, Py_ssize_t start, Row ahead
 ) noexcept nogil:
     cdef vec taken[7]
     cdef vec given[7]
@@ -233,6 +233,7 @@ cdef inline void exchange_tile(
     cdef int k
     cdef Py_ssize_t j
     for k in range(width):
+        prefetch(ahead + start + k)
         taken[k] = splat(0)
         given[k] = splat(parts.scale) * parts.given[start + k] if ways & GIVE else splat(0)
     for j in range(parts.n_rows):
@@ -246,23 +247,26 @@ cdef inline void exchange_tile(
         parts.taken[start + k] += taken[k]
 
 
-cdef inline void exchange(const int ways, const Exchange parts, int n_vecs) noexcept nogil:
+cdef inline void exchange(
+    const int ways, const Exchange parts, int n_vecs, Upcoming* upcoming
+) noexcept nogil:
     """With one vector there is no product to tile, so both updates share one sweep over the rows."""
     cdef Py_ssize_t start = 0
+    cdef Row ahead = next_upcoming(upcoming, parts.rows[0])
     while start + 7 <= n_vecs:
-        exchange_tile(ways, 7, parts, start)
+        exchange_tile(ways, 7, parts, start, ahead)
         start += 7
     if start + 6 == n_vecs:
-        exchange_tile(ways, 6, parts, start)
+        exchange_tile(ways, 6, parts, start, ahead)
         start += 6
     if start + 4 <= n_vecs:
-        exchange_tile(ways, 4, parts, start)
+        exchange_tile(ways, 4, parts, start, ahead)
         start += 4
     if start + 2 <= n_vecs:
-        exchange_tile(ways, 2, parts, start)
+        exchange_tile(ways, 2, parts, start, ahead)
         start += 2
     if start < n_vecs:
-        exchange_tile(ways, 1, parts, start)
+        exchange_tile(ways, 1, parts, start, ahead)
 
 
 cdef inline float dot(const vec* a, const vec* b, int n_vecs) noexcept nogil:
