@@ -1,7 +1,10 @@
 # The default Biscuit, for one word. A representative is the sum of the ICEs it has won, and its count.
 # Nearness is the cosine over the first `width` columns; any further columns are only summed.
 
-cdef float SHRINKAGE = 0.04
+from libc.math cimport pow
+
+cdef double SHRINKAGE = 0.04
+cdef double SIZE_POWER = 0.15
 
 
 cdef struct Sums:
@@ -64,7 +67,7 @@ def absorb(const float[:, ::1] ices, int width, float threshold, float[:, ::1] r
     """
     cdef Sums sums = view_sums(rows, counts, width)
     cdef Py_ssize_t use
-    cdef int place, weakest
+    cdef int place, weakest, heir
     cdef float cosine
     cdef bint full = False
     with nogil:
@@ -76,7 +79,8 @@ def absorb(const float[:, ::1] ices, int width, float threshold, float[:, ::1] r
                 place = nearest_sum(&sums, <Row>&ices[use, 0], -1, &cosine)
                 if cosine < threshold and sums.n > 1:
                     place = weakest = fewest_members(&sums)
-                    join(&sums, nearest_sum(&sums, sum_at(&sums, weakest), weakest, &cosine), sum_at(&sums, weakest), counts[weakest])
+                    heir = nearest_sum(&sums, sum_at(&sums, weakest), weakest, &cosine)
+                    join(&sums, heir, sum_at(&sums, weakest), counts[weakest])
                     clear(sum_at(&sums, weakest), sums.n_vecs)
                     counts[weakest] = 0
             join(&sums, place, <Row>&ices[use, 0], 1)
@@ -99,7 +103,27 @@ cdef struct Groups:
     double dots[MAX_REPRESENTATIVES][MAX_REPRESENTATIVES]
     double counts[MAX_REPRESENTATIVES]
     double scales[MAX_REPRESENTATIVES]
+    double total
     int n
+
+
+cdef int view_groups(
+    Groups* groups, const float[:, ::1] rows, const int64_t[::1] counts, int start, int stop, double square
+) except -1:
+    """By the columns from `start` to `stop`, where each ICE has the squared length `square`."""
+    if not rows.shape[0] == counts.shape[0] <= MAX_REPRESENTATIVES or not 0 <= start < stop <= rows.shape[1]:
+        raise ValueError(f"expected up to {MAX_REPRESENTATIVES} representatives, each with a count")
+    cdef int a, b, n_vecs = (stop - start) // LANES
+    groups.n, groups.total = rows.shape[0], 0
+    for a in range(groups.n):
+        for b in range(a + 1):
+            groups.dots[a][b] = dot(<Row>&rows[a, start], <Row>&rows[b, start], n_vecs) / square
+            groups.dots[b][a] = groups.dots[a][b]
+        groups.counts[a] = counts[a]
+        groups.dots[a][a] -= counts[a]
+        groups.total += counts[a]
+        measure_group(groups, a)
+    return 0
 
 
 cdef inline void measure_group(Groups* groups, int a) noexcept nogil:
@@ -107,64 +131,81 @@ cdef inline void measure_group(Groups* groups, int a) noexcept nogil:
     groups.scales[a] = 1 / sqrt(max(groups.dots[a][a] / max(n * (n - 1), 1), 0) + SHRINKAGE)
 
 
-cdef inline double likeness(const Groups* groups, int a, int b) noexcept nogil:
-    """The cosine of two groups' true means, free of sampling noise and drawn to 1 if they are diffuse."""
+cdef inline double gap(const Groups* groups, int a, int b) noexcept nogil:
+    """1 - the cosine of two groups' true means, free of sampling noise and drawn to 0 if diffuse."""
     cdef double between = groups.dots[a][b] / (groups.counts[a] * groups.counts[b])
-    return (between + SHRINKAGE) * groups.scales[a] * groups.scales[b]
+    return 1 - (between + SHRINKAGE) * groups.scales[a] * groups.scales[b]
 
 
-cdef inline double likest_pair(const Groups* groups, double under, int* pair) noexcept nogil:
-    """The most alike of the pairs in which a group has fewer members than `under`."""
-    cdef double best = -INFINITY, value
+cdef inline double merging_cost(const Groups* groups, int a, int b) noexcept nogil:
+    """A small group must lie a little farther off than a large one to stay apart."""
+    cdef double size = groups.counts[a] * groups.counts[b] / (groups.counts[a] + groups.counts[b])
+    return gap(groups, a, b) * pow(10 * size / groups.total, SIZE_POWER)
+
+
+cdef inline double cheapest_pair(
+    const Groups* groups, double[MAX_REPRESENTATIVES][MAX_REPRESENTATIVES] costs, double under, int* pair
+) noexcept nogil:
+    """Among the pairs in which a group has fewer members than `under`."""
+    cdef double least = INFINITY
     cdef int a, b
     for a in range(groups.n):
         for b in range(a + 1, groups.n if groups.counts[a] else 0):
-            if groups.counts[b] and min(groups.counts[a], groups.counts[b]) < under:
-                value = likeness(groups, a, b)
-                if value > best:
-                    best, pair[0], pair[1] = value, a, b
-    return best
+            if costs[a][b] < least and 0 < min(groups.counts[a], groups.counts[b]) < under:
+                least, pair[0], pair[1] = costs[a][b], a, b
+    return least
 
 
-def group(const float[:, ::1] rows, const int64_t[::1] counts, int start, double threshold, double fewest):
-    """Merge representatives into senses, by their columns from `start` on, where each ICE has length 1.
+def group(float[:, ::1] rows, int64_t[::1] counts, int start, double most_cost, double fewest):
+    """Merge representatives in place, by their columns from `start` on, where each ICE has length 1.
 
-    Groups merge while two are more alike than `threshold`, and then while one has under `fewest` members.
-    Returns each representative's group, named by its first member, and the spread of the groups: the sum
-    over their pairs of sqrt(share * share) * (1 - likeness) ** 6.
+    Groups merge while that costs under `most_cost`, and then while one has under `fewest` members.
+    Returns how many are left; they are the first rows.
     """
-    if rows.shape[0] > MAX_REPRESENTATIVES:
-        raise ValueError(f"expected at most {MAX_REPRESENTATIVES} representatives")
-    labels = np.arange(rows.shape[0], dtype=np.int32)
-    cdef int32_t[::1] label = labels
     cdef Groups groups
-    cdef int a, b, i, n_vecs = (rows.shape[1] - start) // LANES
+    cdef double costs[MAX_REPRESENTATIVES][MAX_REPRESENTATIVES]
+    cdef int a, b, i, n_left = 0, n_vecs = rows.shape[1] // LANES
     cdef int pair[2]
-    cdef double total = 0, spread = 0, apart
+    view_groups(&groups, rows, counts, start, rows.shape[1], 1)
     with nogil:
-        groups.n = rows.shape[0]
         for a in range(groups.n):
-            for b in range(a + 1):
-                groups.dots[a][b] = groups.dots[b][a] = dot(<Row>&rows[a, start], <Row>&rows[b, start], n_vecs)
-            groups.counts[a] = counts[a]
-            groups.dots[a][a] -= counts[a]
-            total += counts[a]
-            measure_group(&groups, a)
-        while likest_pair(&groups, INFINITY, pair) > threshold or likest_pair(&groups, fewest, pair) > -INFINITY:
+            for b in range(a + 1, groups.n):
+                costs[a][b] = merging_cost(&groups, a, b)
+        while (
+            cheapest_pair(&groups, costs, INFINITY, pair) < most_cost
+            or cheapest_pair(&groups, costs, fewest, pair) < INFINITY
+        ):
             a, b = pair[0], pair[1]
+            add_scaled(<Row>&rows[a, 0], <Row>&rows[b, 0], 1, n_vecs)
             for i in range(groups.n):
                 groups.dots[a][i] += groups.dots[b][i]
-                label[i] = a if label[i] == b else label[i]
             for i in range(groups.n):
                 groups.dots[i][a] += groups.dots[i][b]
             groups.counts[a], groups.counts[b] = groups.counts[a] + groups.counts[b], 0
             measure_group(&groups, a)
+            for i in range(groups.n):
+                costs[min(a, i)][max(a, i)] = merging_cost(&groups, a, i) if groups.counts[i] else INFINITY
         for a in range(groups.n):
-            for b in range(a):
-                if groups.counts[a] and groups.counts[b]:
-                    apart = min(1 - likeness(&groups, a, b), 1)
-                    spread += sqrt(groups.counts[a] * groups.counts[b]) / total * apart ** 6
-    return labels, spread
+            if groups.counts[a]:
+                set_scaled(<Row>&rows[n_left, 0], <Row>&rows[a, 0], 1, n_vecs)
+                counts[n_left] = <int64_t>groups.counts[a]
+                n_left += 1
+    return n_left
+
+
+def spread(const float[:, ::1] rows, const int64_t[::1] counts, int stop, double square):
+    """The sum over pairs of groups of sqrt(share * share) * gap ** 6, which the far pairs dominate.
+
+    It goes by the first `stop` columns, where each ICE has the squared length `square`.
+    """
+    cdef Groups groups
+    cdef double total = 0
+    cdef int a, b
+    view_groups(&groups, rows, counts, 0, stop, square)
+    for a in range(groups.n):
+        for b in range(a):
+            total += sqrt(groups.counts[a] * groups.counts[b]) * min(max(gap(&groups, a, b), 0), 1) ** 6
+    return total / groups.total
 
 
 def peek(const float[:, ::1] ices):

@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 
 from sawe.arrays import Counts, Floats
 from sawe.checks import real_number, whole_number
-from sawe.clusterers.base import Clusterer, Decision, Split, sums_by_label
+from sawe.clusterers.base import Clusterer, Decision, Split
 from sawe.contexts.recipe import ICE
 from sawe.simd import cluster
 from sawe.vectors.cosine import lengths, unit
 
 N_PEEKED = 20
+N_ROUNDS = 2  # of settling and grouping
+MOST_COST, LEAST_SPREAD = 0.32, 0.05  # at the default granularity
 USES_PER_REPRESENTATIVE = 5
 FEWEST_USES, SMALLEST_SHARE = 5, 0.01
 TIGHTNESS_BONUS = 0.2  # the cosine alone lets a diffuse sense take the edges of a tight one
@@ -41,7 +43,7 @@ class Biscuit(Clusterer):
     ice: ICE = ICE()  # noqa: RUF009 (it is frozen)
     min_uses: int = 30
     max_words: int | None = None
-    max_uses: int = 2000
+    max_uses: int = 1300
 
     def check(self) -> None:
         super().check()
@@ -55,7 +57,11 @@ class Biscuit(Clusterer):
             return None
         sums, counts = np.zeros((n_kept, ices.shape[1]), np.float32), np.zeros(n_kept, np.int64)
         cluster.absorb(ices, width, _peeked_cosine(ices, width), sums, counts)
-        return self._group(*cluster.settle(ices, width, sums, counts), width)
+        for _ in range(N_ROUNDS):
+            sums, counts = self._grouped(*cluster.settle(ices, width, sums, counts), width)
+            if len(counts) < 2:
+                return None
+        return self._senses(sums, counts, width)
 
     def partial_fit(self, X: ArrayLike, y: None = None) -> "Biscuit":
         """Let more rows stream past. Unlike `fit`, it cannot go back over earlier rows to settle them."""
@@ -68,22 +74,25 @@ class Biscuit(Clusterer):
             self._sums = np.zeros((self.representatives, width), np.float32)
             self._counts = np.zeros(self.representatives, np.int64)
         cluster.absorb(rows, width, _peeked_cosine(self._peeked, width), self._sums, self._counts)
-        self._adopt(self._group(self._sums, self._counts, width))
+        self._adopt(self._senses(*self._grouped(self._sums.copy(), self._counts.copy(), width), width))
         self.labels_ = self.predict(X)
         return self
 
-    def _group(self, sums: Floats, counts: Counts, width: int) -> Split | None:
-        fineness = 2 * self.granularity - 1
-        likeness, least_spread = 0.67 + 0.25 * fineness, 0.015 * (1 - fineness) ** 3
+    def _grouped(self, sums: Floats, counts: Counts, width: int) -> tuple[Floats, Counts]:
+        most_cost = MOST_COST * 2 ** (1 - 2 * self.granularity)
         fewest = max(FEWEST_USES, SMALLEST_SHARE * int(counts.sum()))
-        labels, spread = cluster.group(sums, counts, width % sums.shape[1], likeness, fewest)
-        if spread <= least_spread:
+        n_groups = cluster.group(sums, counts, width % sums.shape[1], most_cost, fewest)
+        return sums[:n_groups], counts[:n_groups]
+
+    def _senses(self, sums: Floats, counts: Counts, width: int) -> Split | None:
+        """Most words are used in several topics. Only if some lie really far apart are they senses."""
+        core_width = sums.shape[1] - width  # which is that of an ICE's topic part
+        topic = (core_width, 1 / (1 + self.ice.slots**2)) if core_width else (width, 1.0)
+        if cluster.spread(sums, counts, *topic) <= LEAST_SPREAD * (2 - 2 * self.granularity) ** 2:
             return None
-        totals, _ = sums_by_label(sums[:, :width], np.where(counts > 0, labels, -1))
-        sizes = np.bincount(labels, counts).astype(np.int64)
-        sizes = sizes[sizes > 0]
-        biases = (TIGHTNESS_BONUS * lengths(totals) / sizes).astype(np.float32)
-        return Split(unit(totals), biases, np.ones_like(sizes), sizes)
+        norms = lengths(sums[:, :width])
+        biases = (TIGHTNESS_BONUS * norms / counts).astype(np.float32)
+        return Split(sums[:, :width] / np.maximum(norms, 1e-9)[:, None], biases, np.ones_like(counts), counts)
 
     def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
         return unit(super()._rows_of(X, is_first))

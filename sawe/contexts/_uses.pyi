@@ -3,6 +3,7 @@ from sawe.arrays import Counts, Floats, Ids
 def pick(
     words: Ids, start: int, counts: Counts, offsets: Counts, state: Counts, positions: Counts, seed: int
 ) -> None: ...
+def independent(windows: Ids) -> Counts: ...
 def keywords(
     windows: Ids,
     order: Counts,

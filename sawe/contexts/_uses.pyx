@@ -40,6 +40,33 @@ def pick(
                 positions[other] = start + i
 
 
+def independent(const int32_t[:, ::1] windows):
+    """The uses that bring new evidence: the first in their window, and between their two neighbours.
+
+    Repeats within a passage, and set phrases, would pass for senses. If little else is left, all are kept.
+    """
+    cdef Py_ssize_t n = windows.shape[0], middle = windows.shape[1] // 2, use, place, n_kept = 0
+    kept = np.arange(n)
+    cdef int64_t[::1] out = kept
+    cdef uint64_t[::1] seen = np.zeros(2 * n + 1, dtype=np.uint64)  # pairs of neighbours, by open addressing
+    cdef uint64_t pair, bits
+    with nogil:
+        for use in range(n):
+            place = middle - 1
+            while place > 0 and windows[use, place] != BREAK and windows[use, place] != windows[use, middle]:
+                place -= 1
+            if windows[use, place] == windows[use, middle]:
+                continue
+            bits = pair = <uint64_t>(windows[use, middle - 1] + 3) << 32 | (windows[use, middle + 1] + 3)
+            place = below(next_random(&bits), seen.shape[0])
+            while seen[place] and seen[place] != pair:
+                place = (place + 1) % seen.shape[0]
+            out[n_kept] = use
+            n_kept += not seen[place]
+            seen[place] = pair
+    return kept[:n_kept] if n_kept >= max(15, n // 20) else np.arange(n)
+
+
 cdef inline int tally_window(
     const int32_t* centre, int reach, int32_t* tallies, int32_t* touched
 ) noexcept nogil:
@@ -82,23 +109,27 @@ def keywords(
     cdef float[::1] scores = np.zeros(n_best + 1, dtype=np.float32)
     cdef int64_t word, sense, use, first, last, n_own, n_other
     cdef int32_t other
+    cdef const int32_t* centre
     cdef int n_of_word, n_of_sense, i, place, middle = windows.shape[1] // 2
     cdef float score, usual
     with nogil:
         for word in range(sense_offsets.shape[0] - 1):
-            first, last, n_of_word = use_offsets[sense_offsets[word]], use_offsets[sense_offsets[word + 1]], 0
+            first, last = use_offsets[sense_offsets[word]], use_offsets[sense_offsets[word + 1]]
+            n_of_word = 0
             for use in range(first, last if sense_offsets[word + 1] - sense_offsets[word] > 1 else first):
                 n_of_word += tally_window(&windows[order[use], middle], reach, in_word, of_word + n_of_word)
             for sense in range(sense_offsets[word], sense_offsets[word + 1]):
                 n_own, n_of_sense = use_offsets[sense + 1] - use_offsets[sense], 0
                 n_other = max(last - first - n_own, 1)
                 for use in range(use_offsets[sense], use_offsets[sense + 1]):
-                    n_of_sense += tally_window(&windows[order[use], middle], reach, in_sense, of_sense + n_of_sense)
+                    centre = &windows[order[use], middle]
+                    n_of_sense += tally_window(centre, reach, in_sense, of_sense + n_of_sense)
                 scores[:] = 0
                 for i in range(n_of_sense):
                     other = of_sense[i]
                     if in_sense[other] > 1:
-                        usual = max(2 * reach * frequencies[other], <float>(in_word[other] - in_sense[other]) / n_other)
+                        usual = <float>(in_word[other] - in_sense[other]) / n_other
+                        usual = max(usual, 2 * reach * frequencies[other])
                         score = sqrtf(in_sense[other] - 1) * logf(in_sense[other] / (n_own * usual) / 2)
                         place = n_best
                         while place > 0 and scores[place - 1] < score:

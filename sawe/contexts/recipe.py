@@ -19,8 +19,8 @@ class ICE:
     dimensions
         The principal axes that whitened vectors keep.
     weighting
-        For a word of frequency f: "smooth" is a / (a + f) with a = 3e-4, "inverse-frequency" is 1 / f,
-        "idf" is log(1 + lines / lines with the word), and "uniform" is 1.
+        For a word of frequency f: "smooth" is a / (a + f) with a = 3e-4, and less if it has very few uses;
+        "inverse-frequency" is 1 / f; "idf" is log(1 + lines / lines with the word); "uniform" is 1.
     distance_power
         A word counts distance ** -distance_power.
     gate
@@ -37,9 +37,9 @@ class ICE:
     vectors: str = "whitened"
     dimensions: int = 96
     weighting: str = "smooth"
-    distance_power: float = 0.4
+    distance_power: float = 0.3
     gate: bool = True
-    slots: float = 0.5
+    slots: float = 0.45
     skip_self: bool = True
     min_tfidf: float = 0.0
     min_similarity: float = -1.0

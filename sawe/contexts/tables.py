@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sawe.arrays import Floats, Ids, Mask
+from sawe.arrays import Counts, Floats, Ids
 from sawe.contexts.recipe import ICE
 from sawe.corpus.numbered import BREAK, WordIds
 from sawe.files.archive import Archive
@@ -41,7 +41,7 @@ class Contexts:
         needs_idf = ice.weighting == "idf" or ice.min_tfidf > 0
         idf = _inverse_document_frequencies(text) if needs_idf else np.zeros_like(frequencies)
         weights = {
-            "smooth": content_weights(frequencies),
+            "smooth": content_weights(frequencies) * _reliabilities(text.counts),
             "inverse-frequency": 1 / frequencies,
             "idf": idf,
             "uniform": np.ones_like(frequencies),
@@ -92,14 +92,9 @@ class Contexts:
         ice[: self.table.shape[1]] = content_weights(self.frequencies[words]) @ unit(self.table[words])
         return unit(ice).astype(np.float32)
 
-    def function_words(self) -> Mask:
-        """Frequent words that go with any topic, which puts them near the centre of the whitened space."""
-        if self.ice.vectors != "whitened" or len(self.table) < 1000:
-            return np.zeros(len(self.table), bool)
-        norms = lengths(self.table)
-        usual = np.median(norms[np.argsort(-self.frequencies, kind="stable")[:2000]])
-        is_function_word: Mask = (self.frequencies > SMOOTHING) & (norms < 0.72 * usual)
-        return is_function_word
+    def with_ice(self, **changes: Any) -> "Contexts":
+        """The same tables, for a recipe that reads no more of them."""
+        return replace(self, ice=replace(self.ice, **changes))
 
     def extended(self, vectors: Floats) -> "Contexts":
         """With rows for the words that `vectors` has gained. They count as the rarest word does."""
@@ -143,6 +138,11 @@ class Contexts:
 def content_weights(frequencies: Floats) -> Floats:
     """Near 1 for rare words and near 0 for function words (Arora, Liang and Ma 2017)."""
     return (SMOOTHING / (SMOOTHING + frequencies)).astype(np.float32)
+
+
+def _reliabilities(counts: Counts) -> Floats:
+    """Vectors learnt from few uses are noisy. A word without any has been given its vector."""
+    return np.where(counts > 0, counts / (counts + 5), 1).astype(np.float32)
 
 
 def _principal_axes(vectors: Floats, frequencies: Floats, most: int) -> tuple[Floats, Floats]:

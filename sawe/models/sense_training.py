@@ -94,7 +94,7 @@ class SenseTraining(SenseVocabulary):
         return Contexts.build(ice, vectors, run.text, self.workers)
 
     def _statuses(self, run: Run, contexts: Contexts, seeds: SeedWords) -> Bytes:
-        statuses = choose_words(self.clusterer, self._wv.key_to_index, run.text.counts, contexts)
+        statuses = choose_words(self.clusterer, self._wv.key_to_index, run.text, contexts, self.workers)
         statuses[list(seeds)] = Status.SEEDED
         return statuses
 
@@ -152,7 +152,7 @@ class SenseTraining(SenseVocabulary):
 
     def _induce(self, run: Run, inventory: Inventory, find: Finder, scope: Scope) -> tuple[Inventory, Labels]:
         examined = (inventory.statuses == Status.EXAMINED) | scope.is_seeded
-        survey = Survey(inventory, examined, find, with_core=isinstance(self.clusterer, Biscuit))
+        survey = Survey(inventory, examined, find, for_biscuit=isinstance(self.clusterer, Biscuit))
         return induce(survey, run.text, scope, self.clusterer.max_uses, self.seed, self.workers)
 
     def _train_sense_vectors(self, run: Run, inventory: Inventory, labels: Labels, words: Mask) -> None:

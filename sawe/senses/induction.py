@@ -7,6 +7,7 @@ import numpy as np
 
 from sawe.arrays import Bytes, Counts, Ids, Key, Mask
 from sawe.clusterers import Biscuit, Clusterer
+from sawe.contexts.function_words import find_function_words
 from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import WordIds
 from sawe.progress import logger
@@ -40,8 +41,11 @@ class Scope(NamedTuple):
         return np.isin(np.arange(len(self.surveyed)), list(self.seeds))
 
 
-def choose_words(clusterer: Clusterer, index: dict[Key, int], counts: Counts, contexts: Contexts) -> Bytes:
+def choose_words(
+    clusterer: Clusterer, index: dict[Key, int], text: WordIds, contexts: Contexts, workers: int
+) -> Bytes:
     """For each word, EXAMINED or the reason why not."""
+    counts = text.counts
     statuses = np.full(len(counts), Status.NOT_CHOSEN, np.uint8)
     if clusterer.words is not None:
         if missing := [word for word in clusterer.words if word not in index]:
@@ -52,7 +56,8 @@ def choose_words(clusterer: Clusterer, index: dict[Key, int], counts: Counts, co
     statuses[np.argsort(-counts, kind="stable")[: clusterer.max_words]] = Status.EXAMINED
     statuses[counts < clusterer.min_uses] = Status.TOO_RARE
     if isinstance(clusterer, Biscuit):
-        statuses[contexts.function_words() & (statuses == Status.EXAMINED)] = Status.TOO_COMMON
+        is_common = find_function_words(contexts, text, workers)
+        statuses[is_common & (statuses == Status.EXAMINED)] = Status.TOO_COMMON
     return statuses
 
 

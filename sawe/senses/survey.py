@@ -7,7 +7,7 @@ import numpy as np
 
 from sawe.arrays import Counts, Floats, Ids, Mask, offsets_of, ranges
 from sawe.clusterers.base import Split
-from sawe.contexts._uses import keywords
+from sawe.contexts._uses import independent, keywords
 from sawe.contexts.sampling import Uses, embed_windows, sample_uses
 from sawe.corpus.numbered import WordIds
 from sawe.progress import Progress
@@ -26,12 +26,12 @@ Finder = Callable[[int, Floats, Ids], Split | None]
 
 @dataclass(frozen=True)
 class Survey:
-    """`find` is asked about the words that are `examined`. Their senses start from the inventory's vectors."""
+    """`find` is asked about the `examined` words. Their senses start from the inventory's vectors."""
 
     inventory: Inventory
     examined: Mask
     find: Finder
-    with_core: bool
+    for_biscuit: bool  # which takes ICEs with their cores, and only of independent uses
 
     def run(self, text: WordIds, wanted: Counts, seed: int, workers: int) -> tuple[SenseTable, Picks]:
         """The senses of each word of which uses are `wanted`, numbered in the order that they were found."""
@@ -52,10 +52,12 @@ class Survey:
 
     def _survey(self, uses: Uses) -> tuple[SenseTable, Picks]:
         contexts = self.inventory.contexts
-        ices, evidence = embed_windows(contexts, uses.windows, self.with_core)
+        ices, evidence = embed_windows(contexts, uses.windows, self.for_biscuit)
         splits = {}
         for i in np.flatnonzero(self.examined[uses.words]).tolist():
-            own = slice(uses.offsets[i], uses.offsets[i + 1])
+            own: slice | Counts = slice(uses.offsets[i], uses.offsets[i + 1])
+            if self.for_biscuit:
+                own = uses.offsets[i] + independent(uses.windows[own])
             if split := self.find(int(uses.words[i]), ices[own], uses.windows[own]):
                 splits[i] = split
         table = self._table_of(uses.words, splits)

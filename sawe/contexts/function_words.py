@@ -1,0 +1,37 @@
+"""Tells, without a stop list, which frequent words go with any context and so have no senses to find."""
+
+import numpy as np
+
+from sawe.arrays import Mask
+from sawe.contexts.sampling import embed_windows, sample_uses
+from sawe.contexts.tables import Contexts
+from sawe.corpus.numbered import WordIds
+
+_FREQUENT = 2e-4
+_N_USES = 400
+_FEWEST_PEERS = 100
+
+
+def find_function_words(contexts: Contexts, text: WordIds, workers: int) -> Mask:
+    """A word's focus is the mean product of two of its ICEs, whitened so that broad genres count little.
+
+    A function word has far less of it than the median frequent word; the more frequent, the more it needs.
+    """
+    is_frequent = (contexts.frequencies > _FREQUENT) & (text.counts > 1)
+    found = np.zeros(len(is_frequent), bool)
+    # Without the long tail of real language, such as in a list of codes, there are no function words.
+    if not _FEWEST_PEERS <= np.count_nonzero(is_frequent) <= len(found) / 3:
+        return found
+    plain = contexts.with_ice(gate=False, slots=0)
+    batches = list(sample_uses(text, is_frequent * _N_USES, plain.reach, 0, workers))
+    ices = np.concatenate([embed_windows(plain, batch.windows)[0] for batch in batches])
+    ices -= ices.mean(axis=0)
+    variances, axes = np.linalg.eigh(ices.T @ ices)
+    ices = ices @ (axes / np.sqrt(np.maximum(variances, 1e-6 * variances[-1] + 1e-20)))
+
+    sizes = np.concatenate([np.diff(batch.offsets) for batch in batches])
+    starts = np.cumsum(sizes) - sizes
+    squares = np.add.reduceat(np.einsum("ij,ij->i", ices, ices), starts)
+    focus = (np.square(np.add.reduceat(ices, starts)).sum(axis=1) - squares) / (sizes * (sizes - 1))
+    found[is_frequent] = focus < np.median(focus) * 0.55 * (contexts.frequencies[is_frequent] / 1e-3) ** 0.4
+    return found
