@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sawe.arrays import Bytes, Counts, Ids, Key, Mask
+from sawe.arrays import Bytes, Ids, Key, Mask
 from sawe.clusterers import Biscuit, Clusterer
 from sawe.contexts.function_words import find_function_words
 from sawe.contexts.tables import Contexts
