@@ -28,20 +28,25 @@ COMMANDS: tuple[Callable[..., None], ...] = (
 )
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit code."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # files and pipes get UTF-8 on every system
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+def make_app() -> typer.Typer:
+    """All the commands."""
     settings = {"help_option_names": ["--help", "-h"], "max_content_width": 100}
     app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings=settings)
     app.callback()(_sawe)
     for command in COMMANDS:
         app.command()(guarded(command))
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # files and pipes get UTF-8 on every system
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     handler, level = _Notices(), logger.level
     logger.addHandler(handler)
     try:
-        return int(typer.main.get_command(app).main(given, "sawe", standalone_mode=False) or 0)
+        return int(typer.main.get_command(make_app()).main(given, "sawe", standalone_mode=False) or 0)
     except typer.Abort:
         return INTERRUPTED
     except Exception as error:

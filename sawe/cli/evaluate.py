@@ -58,8 +58,8 @@ def evaluate(
     if corpus is not None:
         if not isinstance(source, SenseWord2Vec):
             raise UsageError("--pseudo-words trains with a model's settings, and these are only vectors")
-        names = ("clusterer", "vector_size", *MAIN_SETTINGS)
-        settings = {name: getattr(source, name) for name in names} | {"tokenizer": source.tokenizer}
+        names = ("clusterer", "tokenizer", "vector_size", *MAIN_SETTINGS)
+        settings = {name: getattr(source, name) for name in names}
         results.append((", ".join(corpus.paths), benchmarks.pseudo_words(corpus, **settings)))
     if as_data:
         print(as_json([{"file": path, **result.to_dict()} for path, result in results]))

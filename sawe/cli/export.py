@@ -77,7 +77,8 @@ def export(
     target: Any = sys.stdout.buffer if output == STREAM else output
     source = open_model_or_vectors(model) if what == "wv" else open_model(model)
     if isinstance(source, KeyedVectors) or what != "senses":
-        getattr(source, what, source).save_word2vec_format(target, binary=form == "binary")
+        vectors = source if isinstance(source, KeyedVectors) else getattr(source, what)
+        vectors.save_word2vec_format(target, binary=form == "binary")
         return
     if examples and not len(source._senses.examples.rows):
         raise ValueError(

@@ -65,7 +65,8 @@ def check_model_output(path: str, inputs: Iterable[str], others: Sequence[str] =
 
 def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
     """Refuse an output that is an input or another output under any name, or that cannot be written."""
-    read, written = {identity_of(path): path for path in inputs}, {}
+    read = {identity_of(path): path for path in inputs}
+    written: dict[object, str] = {}
     for output in map(os.path.expanduser, outputs):
         if output == STREAM:
             continue

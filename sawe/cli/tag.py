@@ -89,9 +89,10 @@ class _Rows:
         self.chances = np.array([*(str(n / _STEPS) for n in range(_STEPS + 1)), self.cell(None)], object)
 
     def __call__(self, passage: Passage, batch: Batch) -> str:
-        rows, sureness = (each[passage.own] for each in batch.likeliest())
+        rows, sureness = batch.likeliest()
+        rows, sureness = rows[passage.own], sureness[passage.own]
         spans, inventory = token_spans(passage.text, self.tokenizer)[passage.own], batch.inventory
-        for row in np.unique(rows[np.equal(self.senses[rows], None)]).tolist():  # type: ignore[call-overload]
+        for row in np.unique(rows[~self.senses[rows].astype(bool)]).tolist():
             key, name = (None, None) if row < 0 else (inventory.key_of(row), inventory.table.names[row])
             between = ', "name": ' if self.is_json else "\t"
             self.senses[row] = self.cell(key) + between + self.cell(name)
