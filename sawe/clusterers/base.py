@@ -37,7 +37,7 @@ class Split(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """How scores become probabilities. With trust = evidence / (evidence + half_evidence):
+    """How scores become probabilities. With trust = 1 / (1 + (half_evidence / evidence) ** 2):
 
     logit = sharpness * trust * score + (1 - trust * (1 - least_prior)) * log(share of the sense)
     """

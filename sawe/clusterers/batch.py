@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sawe.arrays import Floats, Ids
-from sawe.checks import one_of, whole_number
+from sawe.checks import one_of, real_number, require_memory, whole_number
 from sawe.clusterers.base import Clusterer, Split, sums_by_label
 from sawe.contexts.recipe import ICE, IDF_ICE
 from sawe.simd import cluster
 from sawe.vectors.cosine import unit
 
 Self = TypeVar("Self", bound="BatchClusterer")
-ESTIMATE = "estimate"
+ESTIMATE, OWN = "estimate", "own"
 
 
 @dataclass(kw_only=True)
@@ -28,7 +28,11 @@ class BatchClusterer(Clusterer):
     Parameters
     ----------
     n_senses
-        A number, or "estimate": from 1 to `max_senses`, whichever best predicts held-out contexts.
+        A number, or "estimate": for each word, the number that best predicts held-out contexts.
+    max_senses
+        No word gets more. An estimate goes up to 5 unless this is given.
+    sense_cost
+        What each further sense must add to an estimate's objective, in nats for each context word.
     dimensions
         The principal components of each word's ICEs that are clustered. None is all.
     retrain
@@ -37,9 +41,11 @@ class BatchClusterer(Clusterer):
     """
 
     RULES_FOR_N: ClassVar[tuple[str, ...]] = (ESTIMATE,)
+    USUAL_MOST: ClassVar[int] = 5
 
     n_senses: int | str = 5
-    max_senses: int = 5
+    max_senses: int | None = None
+    sense_cost: float = 0.01
     dimensions: int | None = 32
     retrain: bool = True
     max_words: int | None = 6000
@@ -48,11 +54,19 @@ class BatchClusterer(Clusterer):
     def check(self) -> None:
         super().check()
         if self.n_senses not in self.RULES_FOR_N:
-            whole_number(f"n_senses, unless {ESTIMATE!r},", self.n_senses, 1, cluster.MOST_SENSES)
-        whole_number("max_senses", self.max_senses, 1, cluster.MOST_SENSES)
+            rules = " or ".join(map(repr, self.RULES_FOR_N))
+            whole_number(f"n_senses, unless {rules},", self.n_senses, 1, cluster.MOST_SENSES)
+        if self.max_senses is not None:
+            whole_number("max_senses", self.max_senses, 1, cluster.MOST_SENSES)
+        real_number("sense_cost", self.sense_cost, 0, 100)
         if self.dimensions is not None:
             whole_number("dimensions", self.dimensions, 1, 10_000)
         one_of("retrain", self.retrain, (False, True))
+
+    @property
+    def most_tried(self) -> int:
+        """The largest number of senses that is considered, where none is given."""
+        return self.max_senses or self.USUAL_MOST
 
     @contextmanager
     def splitting(self) -> Iterator[None]:
@@ -75,12 +89,13 @@ class BatchClusterer(Clusterer):
 
     def cluster(self, points: Floats, n_senses: int, seed: int) -> Ids:
         """The cluster of each point, from 0 up without gaps; -1 for one that the estimator calls noise."""
-        if min(n_senses, len(points)) < 2:
+        most = self.max_senses or cluster.MOST_SENSES
+        if (n_senses := min(n_senses, most, len(points))) < 2:
             return np.zeros(len(points), np.int32)
         with _thread_pools().limit(limits=1, user_api="openmp"):  # this limit is per thread
-            labels = np.asarray(self._labels(points, min(n_senses, len(points)), seed % 2**32))
+            labels = np.asarray(self._labels(points, n_senses, seed % 2**32))
         found, sizes = np.unique(labels[labels >= 0], return_counts=True)
-        found = np.sort(found[np.argsort(-sizes, kind="stable")[: cluster.MOST_SENSES]])
+        found = np.sort(found[np.argsort(-sizes, kind="stable")[:most]])
         return np.where(np.isin(labels, found), np.searchsorted(found, labels), -1).astype(np.int32)
 
     def split_by(self, ices: Floats, labels: Ids) -> Split | None:
@@ -100,6 +115,8 @@ class BatchClusterer(Clusterer):
         return self
 
     def _given_number(self) -> int:
+        if self.n_senses == OWN:
+            return self.most_tried
         if isinstance(self.n_senses, str):
             raise ValueError("estimating n_senses needs a model and its corpus; on an array, give a number")
         return self.n_senses
@@ -137,6 +154,8 @@ class Agglomerative(BatchClusterer):
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
         from sklearn.cluster import AgglomerativeClustering
 
+        job = f"agglomerative clustering of {len(points):,} points"
+        require_memory(8 * len(points) ** 2, job, "cluster fewer (max_uses), or use k-means")
         return AgglomerativeClustering(n_senses).fit_predict(points)
 
 
@@ -145,10 +164,10 @@ class SphericalKMeans(BatchClusterer):
     """Huang et al. 2012: k-means by cosine, on the IDF-weighted mean of five words to each side."""
 
     NAME: ClassVar[str] = "spherical-kmeans"
+    USUAL_MOST: ClassVar[int] = 10
 
     ice: ICE = IDF_ICE
     n_senses: int | str = 10
-    max_senses: int = 10
 
     def reduced(self, ices: Floats) -> Floats:
         """Not centred, which would change the cosines."""
@@ -174,11 +193,16 @@ class SphericalKMeans(BatchClusterer):
 
 @dataclass(kw_only=True)
 class DPMM(BatchClusterer):
-    """A Dirichlet-process mixture of up to `n_senses` Gaussians with diagonal covariances."""
+    """A Dirichlet-process mixture of Gaussians with diagonal covariances: as many as it needs, up to 8.
+
+    `max_senses`, or a number for `n_senses`, changes that limit.
+    """
 
     NAME: ClassVar[str] = "dpmm"
+    RULES_FOR_N: ClassVar[tuple[str, ...]] = (ESTIMATE, OWN)
+    USUAL_MOST: ClassVar[int] = 8
 
-    n_senses: int | str = 8
+    n_senses: int | str = OWN
     dimensions: int | None = 16
 
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
@@ -187,7 +211,8 @@ class DPMM(BatchClusterer):
         mixture = BayesianGaussianMixture(
             n_components=n_senses,
             covariance_type="diag",
-            covariance_prior=points.var(axis=0, dtype=float) + 1e-9,
+            # Divided by its degrees of freedom, one an axis, this expects a component as wide as the data.
+            covariance_prior=points.shape[1] * points.var(axis=0, dtype=float) + 1e-9,
             tol=1e-3 * len(points),
             random_state=seed,
         )
@@ -202,16 +227,16 @@ class Estimator(BatchClusterer):
     """
 
     NAME: ClassVar[str] = "estimator"
-    RULES_FOR_N: ClassVar[tuple[str, ...]] = (ESTIMATE, "own")
+    RULES_FOR_N: ClassVar[tuple[str, ...]] = (ESTIMATE, OWN)
 
     estimator: Any = None
-    n_senses: int | str = "own"
+    n_senses: int | str = OWN
 
     def check(self) -> None:
         super().check()
         if self.estimator is not None and not hasattr(self.estimator, "fit_predict"):
             raise TypeError(f"a clustering estimator needs fit_predict, which {self.estimator!r} lacks")
-        if self.estimator is not None and self.n_senses != "own" and self._number_option() is None:
+        if self.estimator is not None and self.n_senses != OWN and self._number_option() is None:
             raise ValueError(f"{self.estimator!r} has no number of clusters to set; leave n_senses out")
 
     def _number_option(self) -> str | None:
@@ -221,7 +246,7 @@ class Estimator(BatchClusterer):
     def _given_number(self) -> int:
         if self.estimator is None:
             raise ValueError("estimators are not saved with a model; set model.clusterer to yours again")
-        if self.n_senses != "own":
+        if self.n_senses != OWN:
             return super()._given_number()
         option = self._number_option()
         return cluster.MOST_SENSES if option is None else int(getattr(self.estimator, option))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sawe.arrays import Floats, Ids
-from sawe.checks import real_number, whole_number
+from sawe.checks import one_of, real_number, whole_number
 from sawe.clusterers.base import Clusterer, Split
 from sawe.contexts.recipe import ICE, MEAN_ICE
 from sawe.simd import cluster
@@ -150,24 +150,23 @@ class DDCRP(_KeepsRepresentatives):
 class CRP(StreamClusterer):
     """Li and Jurafsky 2015: draw a sense by count * cosine, or a new one with weight `gamma`.
 
-    The cosine is with the sense's vector if ICEs are sums of output vectors, and otherwise with its centre.
+    The cosine is with the sense's vector, as published, or with the centre of its ICEs: if `by_centre`, on an
+    array, and for ICEs that are not plain sums of output vectors. Negative sampling turns most cosines with
+    a vector negative; if every weight is zero, the commonest sense is taken.
     """
 
     NAME: ClassVar[str] = "crp"
 
-    ice: ICE = MEAN_ICE
     gamma: float = 0.3
+    by_centre: bool = False
 
     def check(self) -> None:
         super().check()
+        one_of("by_centre", self.by_centre, (False, True))
         real_number("gamma", self.gamma, 0, 1e9)
 
     def threshold(self, first_ices: Floats) -> float:
         return self.gamma
-
-    def _senses_of(self, own: State) -> Split:
-        weights = (own["counts"] / own["counts"].max()).astype(np.float32)
-        return Split.by_product(unit(own["centres"]) * weights[:, None], own["counts"])
 
 
 @dataclass(kw_only=True)
@@ -194,7 +193,10 @@ class MSSG(StreamClusterer):
 
 @dataclass(kw_only=True)
 class NPMSSG(StreamClusterer):
-    """MSSG that opens a sense when the best cosine is under `min_cosine`, the paper's lambda."""
+    """MSSG that opens a sense when the best cosine is under `min_cosine`, the paper's lambda.
+
+    Plain means of trained vectors all point much the same way, so the published -0.5 seldom splits a word.
+    """
 
     NAME: ClassVar[str] = "np-mssg"
 

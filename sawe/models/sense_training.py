@@ -195,6 +195,7 @@ class SenseTraining(SenseVocabulary):
             run, Matrices(stream.inputs, stream.outputs, nodes, stream.input_counts()), stream
         )
 
+        stream.warn_if_all_whole()
         vectors = stream.word_vectors()
         blank = replace(
             Inventory.blank(wv.index_to_key, vectors, stream.contexts, rule.DECISION), statuses=statuses

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sawe.arrays import Doubles, Floats, Ids
+from sawe.arrays import Floats, Ids, Mask
 from sawe.clusterers.base import Split
 from sawe.clusterers.batch import ESTIMATE, BatchClusterer
 from sawe.contexts.sampling import embed_windows
@@ -17,6 +17,8 @@ from sawe.vectors.cosine import lengths, unit
 
 _HELD_OUT = 0.3
 _N_NOISE_WORDS = 256
+_STEP = 0.5  # in lengths of the word's vector; twice this predicts no better, and four times worse
+_SHRINKAGE = 5  # uses
 
 
 class CentreFinder:
@@ -52,15 +54,20 @@ class CentreFinder:
             split = clusterer.split(ices, ices.shape[1], seed)
         if split is None or clusterer.retrain:
             return split
-        return split._replace(vectors=self._centres(word, split, ices, plain))
+        centres = unit(_members(split, ices) @ plain) * lengths(self.vectors[word])
+        return split._replace(vectors=centres.astype(np.float32))
 
-    def _centres(self, word: int, split: Split | None, ices: Floats, plain: Floats) -> Floats:
-        """At the length of the word's own vector."""
-        members = _nearest(split, ices) == np.arange(1 if split is None else len(split.sizes))[:, None]
-        return (unit(members @ plain) * lengths(self.vectors[word])).astype(np.float32)
+    def _predictors(self, word: int, members: Mask, plain: Floats) -> Floats:
+        """The word's vector, moved as each cluster's centre differs from that of all uses.
+
+        Bare centres predict so badly that any further cluster would improve on them.
+        """
+        shifts = members @ (plain - plain.mean(axis=0)) / (members.sum(axis=1, keepdims=True) + _SHRINKAGE)
+        moved: Floats = (self.vectors[word] + _STEP * lengths(self.vectors[word]) * shifts).astype(np.float32)
+        return moved
 
     def _best_number(self, word: int, ices: Floats, points: Floats, plain: Floats, windows: Ids) -> int:
-        """The fewest senses whose held-out objective is within one standard error of the best.
+        """The fewest senses whose held-out objective, less their cost, is within one standard error of the best.
 
         Every other word around a held-out use picks its cluster, and the rest are predicted. If the same
         words did both, more clusters would always win.
@@ -74,24 +81,32 @@ class CentreFinder:
         seen = embed_windows(self.contexts, np.where(is_target & (held >= 0), np.int32(UNKNOWN), held))[0]
         lines = np.cumsum(held == BREAK, axis=1)
         targets = np.where(lines == lines[:, [middle]], held, UNKNOWN)[:, is_target]
+        weights = self.weights[targets] * (targets >= 0)
+        cost = self.clusterer.sense_cost * weights.sum(axis=1)
 
         objectives = []
-        for n_senses in range(1, self.clusterer.max_senses + 1):
+        for n_senses in range(1, self.clusterer.most_tried + 1):
             labels = self.clusterer.cluster(points[n_held:], n_senses, self.seed + word)
             split = self.clusterer.split_by(ices[n_held:], labels)
-            centres = self._centres(word, split, ices[n_held:], plain[n_held:])
-            objectives.append(self._objective(centres, _nearest(split, seen), targets))
+            vectors = self._predictors(word, _members(split, ices[n_held:]), plain[n_held:])
+            fits = self._objective(vectors, _nearest(split, seen), targets)
+            objectives.append((fits * weights).sum(axis=1, dtype=float) - n_senses * cost)
         losses = objectives[int(np.mean(objectives, axis=1).argmax())] - np.array(objectives)
         return 1 + int(np.argmax(losses.mean(axis=1) <= losses.std(axis=1) / n_held**0.5))
 
-    def _objective(self, centres: Floats, labels: Ids, targets: Ids) -> Doubles:
-        """For each use, the sum over its targets of log s(v . target) + negative * E log s(-v . noise)."""
+    def _objective(self, vectors: Floats, labels: Ids, targets: Ids) -> Floats:
+        """For each target of each use, log s(v . target) + negative * E log s(-v . noise)."""
         assert self.outputs is not None
-        hits = np.einsum("ud,utd->ut", centres[labels], self.outputs[targets])
-        noise = self.negative * np.logaddexp(0, centres @ self.outputs[self.noise].T).mean(axis=1)
-        costs = (np.logaddexp(0, -hits) + noise[labels, None]) * self.weights[targets] * (targets >= 0)
-        objective: Doubles = -costs.sum(axis=1, dtype=float)
+        hits = np.einsum("ud,utd->ut", vectors[labels], self.outputs[targets])
+        noise = self.negative * np.logaddexp(0, vectors @ self.outputs[self.noise].T).mean(axis=1)
+        objective: Floats = -np.logaddexp(0, -hits) - noise[labels, None]
         return objective
+
+
+def _members(split: Split | None, ices: Floats) -> Mask:
+    """A row for each sense and a column for each use."""
+    members: Mask = _nearest(split, ices) == np.arange(1 if split is None else len(split.sizes))[:, None]
+    return members
 
 
 def _nearest(split: Split | None, ices: Floats) -> Ids:

@@ -1,12 +1,14 @@
 """Senses that the user describes, each by a few words or a definition (Chen et al. 2014)."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
 from sawe.arrays import Ids, Key
 from sawe.clusterers.base import Split
 from sawe.contexts.tables import Contexts
+from sawe.progress import logger
 from sawe.simd import cluster
 
 Seeds = Mapping[Key, Mapping[str, str | Sequence[Key]]]
@@ -37,18 +39,28 @@ def seed_words(
     seeds: Seeds, index: Mapping[Key, int], tokenize: Callable[[str], Sequence[Key]]
 ) -> dict[int, dict[str, Ids]]:
     """The seeds as word ids."""
+
+    def spelled(word: Key) -> Sequence[Key]:
+        return [word] if word in index or not isinstance(word, str) else tokenize(word)
+
     found: dict[int, dict[str, Ids]] = {}
     for word, senses in seeds.items():
-        if word not in index:
+        if len(tokens := spelled(word)) != 1 or tokens[0] not in index:
             raise ValueError(
                 f"the seeded word {word!r} is not in the vocabulary; lower min_count or add text"
             )
+        if (own := index[tokens[0]]) in found:
+            raise ValueError(f"{tokens[0]!r} is seeded under two spellings; give its senses under one")
+        found[own] = {}
         for name, description in senses.items():
-            words = tokenize(description) if isinstance(description, str) else description
-            known = [index[each] for each in words if each in index and each != word]
+            is_text = isinstance(description, str)
+            words = tokenize(str(description)) if is_text else list(chain(*map(spelled, description)))
+            known = [index[each] for each in words if index.get(each, own) != own]
             if not known:
                 raise ValueError(f"no word of the seed {name!r} of {word!r} is in the vocabulary; add others")
-            found.setdefault(index[word], {})[name] = np.array(known, np.int32)
+            if unknown := [each for each in words if each not in index]:
+                logger.warning("the seed %r of %r goes without the unknown words %s", name, word, unknown)
+            found[own][name] = np.array(known, np.int32)
     return found
 
 

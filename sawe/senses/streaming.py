@@ -14,6 +14,7 @@ from sawe.clusterers.streams import CRP, StreamClusterer
 from sawe.contexts.sampling import embed_windows, sample_uses
 from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import WordIds
+from sawe.progress import logger
 from sawe.simd import cluster, core, padded, padded_width
 from sawe.training.trainer import Block
 from sawe.vectors.cosine import unit
@@ -60,14 +61,14 @@ class Streaming:
         self.inputs[self.n_words :, : self.size] = random_units(n_rows - self.n_words, self.size, [seed, 1])
         self.outputs = None if outputs is None else padded(outputs)
         is_live = contexts.ice.vectors == "output" and self.outputs is not None
-        self.contexts = (
-            replace(contexts, table=self.outputs) if is_live and self.outputs is not None else contexts
-        )
+        self.contexts = contexts
+        if is_live and self.outputs is not None:
+            self.contexts = replace(contexts, table=self.outputs)
 
         self._sense_rows = self.inputs[self.n_words :].reshape(
             len(words), rule.max_senses, self.inputs.shape[1]
         )
-        self._by_vector = isinstance(rule, CRP) and is_live and not contexts.ice.slots
+        self._by_vector = isinstance(rule, CRP) and not rule.by_centre and is_live and not contexts.ice.slots
         self._stream = cluster.Stream(
             rule.NAME, **self.state, sense_vectors=self._sense_rows if self._by_vector else None
         )
@@ -102,6 +103,12 @@ class Streaming:
                 senses = self._stream.assign(ices, slots[start:stop], draws[start:stop])
             rows[places[start:stop]] = self.n_words + slots[start:stop] * self.rule.max_senses + senses
         return rows
+
+    def warn_if_all_whole(self) -> None:
+        """Some published options never open a second sense, which would look like a finding."""
+        if len(self.words) and self.rule.max_senses > 1 and not self.state["counts"][:, 1].any():
+            message = "%s split none of the %d words examined; see its options in docs/methods.md"
+            logger.warning(message, self.rule.NAME, len(self.words))
 
     def word_vectors(self) -> Floats:
         """For an examined word, the mean of its senses by count."""
