@@ -22,23 +22,20 @@ cdef class Decider:
         """The best of ice . representative + bias, over the sense's representatives."""
         cdef float best = -INFINITY
         cdef int64_t i
+        cdef int n_vecs = self.representatives.shape[1] // LANES
         for i in range(self.representative_offsets[sense], self.representative_offsets[sense + 1]):
-            best = max(
-                best,
-                dot(ice, <Row>&self.representatives[i, 0], self.representatives.shape[1] // LANES) + self.biases[i],
-            )
+            best = max(best, dot(ice, <Row>&self.representatives[i, 0], n_vecs) + self.biases[i])
         return best if best > -INFINITY else 0
 
     cdef int weigh(self, Row ice, float evidence, int32_t word, float* scores, float* logits) noexcept nogil:
         """The more evidence, the more the scores count and the less the priors. Returns the senses."""
         cdef int64_t first = self.sense_offsets[word]
         cdef int i, n = self.sense_offsets[word + 1] - first
-        cdef float trust = evidence / (evidence + self.half_evidence) if evidence > 0 else 0
+        cdef float trust = 1 / (1 + (self.half_evidence / evidence) ** 2) if evidence > 0 else 0
+        cdef float prior_weight = 1 - trust * (1 - self.least_prior)
         for i in range(n):
             scores[i] = self.score(ice, first + i)
-            logits[i] = (
-                self.sharpness * trust * scores[i] + (1 - trust * (1 - self.least_prior)) * self.log_priors[first + i]
-            )
+            logits[i] = self.sharpness * trust * scores[i] + prior_weight * self.log_priors[first + i]
         return n
 
     def decide(
