@@ -213,7 +213,7 @@ class DPMM(BatchClusterer):
             covariance_type="diag",
             # Divided by its degrees of freedom, one an axis, this expects a component as wide as the data.
             covariance_prior=points.shape[1] * points.var(axis=0, dtype=float) + 1e-9,
-            tol=1e-3 * len(points),
+            tol=1e-4 * len(points),  # the bound is a sum over the points
             random_state=seed,
         )
         return mixture.fit_predict(points.astype(float))

@@ -17,7 +17,7 @@ from sawe.vectors.cosine import lengths, unit
 
 _HELD_OUT = 0.3
 _N_NOISE_WORDS = 256
-_STEP = 0.5  # in lengths of the word's vector; twice this predicts no better, and four times worse
+_STEPS = (0.125, 0.25, 0.5)  # in lengths of the word's vector; longer ones predict no better
 _SHRINKAGE = 5  # uses
 
 
@@ -57,14 +57,14 @@ class CentreFinder:
         centres = unit(_members(split, ices) @ plain) * lengths(self.vectors[word])
         return split._replace(vectors=centres.astype(np.float32))
 
-    def _predictors(self, word: int, members: Mask, plain: Floats) -> Floats:
-        """The word's vector, moved as each cluster's centre differs from that of all uses.
+    def _predictors(self, word: int, members: Mask, plain: Floats) -> list[Floats]:
+        """The word's vector, moved by each step the way that a cluster's centre differs from that of all uses.
 
         Bare centres predict so badly that any further cluster would improve on them.
         """
         shifts = members @ (plain - plain.mean(axis=0)) / (members.sum(axis=1, keepdims=True) + _SHRINKAGE)
-        moved: Floats = (self.vectors[word] + _STEP * lengths(self.vectors[word]) * shifts).astype(np.float32)
-        return moved
+        own = self.vectors[word]
+        return [(own + step * lengths(own) * shifts).astype(np.float32) for step in _STEPS]
 
     def _best_number(self, word: int, ices: Floats, points: Floats, plain: Floats, windows: Ids) -> int:
         """The fewest senses whose held-out objective, less their cost, is within one standard error of the best.
@@ -88,9 +88,9 @@ class CentreFinder:
         for n_senses in range(1, self.clusterer.most_tried + 1):
             labels = self.clusterer.cluster(points[n_held:], n_senses, self.seed + word)
             split = self.clusterer.split_by(ices[n_held:], labels)
-            vectors = self._predictors(word, _members(split, ices[n_held:]), plain[n_held:])
-            fits = self._objective(vectors, _nearest(split, seen), targets)
-            objectives.append((fits * weights).sum(axis=1, dtype=float) - n_senses * cost)
+            tried = self._predictors(word, _members(split, ices[n_held:]), plain[n_held:])
+            fits = (weights * self._objective(vectors, _nearest(split, seen), targets) for vectors in tried)
+            objectives.append(max(fits, key=np.sum).sum(axis=1, dtype=float) - n_senses * cost)
         losses = objectives[int(np.mean(objectives, axis=1).argmax())] - np.array(objectives)
         return 1 + int(np.argmax(losses.mean(axis=1) <= losses.std(axis=1) / n_held**0.5))
 
