@@ -160,13 +160,13 @@ def test_killed_processes_leave_only_the_checkpoint_and_the_last_one_finishes(py
     for phase in [*PHASES, "none"]:
         result = python(
             f"""
-            import os, signal
+            from signal import SIGKILL, raise_signal
             import sawe.corpus.spill
             from planted import *
             from sawe.progress import Progress
 
             sawe.corpus.spill.MEMORY_LIMIT = 100
-            Progress.advance = lambda self, _: self.phase == {phase!r} and os.kill(os.getpid(), signal.SIGKILL)
+            Progress.advance = lambda self, _: self.phase == {phase!r} and raise_signal(SIGKILL)
             fit(planted_lines(), checkpoint="checkpoint").save("model", examples=False)
             """,
             TMPDIR=str(tmp_path / "temporary"),

@@ -276,7 +276,7 @@ def test_a_forked_process_can_ask_and_train(python):
     [
         ("[list(range(200_000))], min_count=1, vector_size=2000", "raise min_count"),
         (
-            "[list(range(9000))], min_count=1, clusterer=DDCRP(min_uses=1, max_senses=64, representatives=64)",
+            "[list(range(9999))], min_count=1, vector_size=99, clusterer=DDCRP(min_uses=1, max_senses=64)",
             "max_words",
         ),
     ],
