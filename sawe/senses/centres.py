@@ -58,7 +58,7 @@ class CentreFinder:
         return split._replace(vectors=centres.astype(np.float32))
 
     def _predictors(self, word: int, members: Mask, plain: Floats) -> list[Floats]:
-        """The word's vector, moved by each step the way that a cluster's centre differs from that of all uses.
+        """The word's vector, moved by each step from the centre of all uses towards each cluster's.
 
         Bare centres predict so badly that any further cluster would improve on them.
         """
@@ -67,7 +67,7 @@ class CentreFinder:
         return [(own + step * lengths(own) * shifts).astype(np.float32) for step in _STEPS]
 
     def _best_number(self, word: int, ices: Floats, points: Floats, plain: Floats, windows: Ids) -> int:
-        """The fewest senses whose held-out objective, less their cost, is within one standard error of the best.
+        """The fewest senses whose held-out objective, less their cost, is within a standard error of the top.
 
         Every other word around a held-out use picks its cluster, and the rest are predicted. If the same
         words did both, more clusters would always win.

@@ -1,0 +1,124 @@
+"""Nearest-representative search, eviction and the stream rules.
+
+Arrays are C-contiguous, and rows are padded with zeros to a multiple of 16 floats. Words and offsets are
+not checked: each must name a row.
+"""
+
+from typing import final
+
+from sawe.arrays import Counts, Doubles, Floats, Ids
+
+MOST_SENSES: int  # of a word
+MOST_REPRESENTATIVES: int  # of a word in the default Biscuit, or of a sense in the published rules
+RULES: dict[str, int]  # the names that `Stream` takes
+
+@final
+class Decider:
+    """Scores ICEs against senses that it only reads. A score is the best `ice . representative + bias`.
+
+    Parameters
+    ----------
+    sense_offsets : (n_words + 1,)
+        Word w owns the senses from sense_offsets[w] to sense_offsets[w + 1]: from 1 to `MOST_SENSES`.
+    representative_offsets : (n_senses + 1,)
+        The same for each sense's representatives. A sense with none scores 0.
+    representatives : (n_representatives, width)
+    biases : (n_representatives,)
+    log_priors : (n_senses,)
+    sharpness, half_evidence, least_prior
+        As in `sawe.clusterers.base.Decision`.
+    """
+
+    def __init__(
+        self,
+        sense_offsets: Counts,
+        representative_offsets: Counts,
+        representatives: Floats,
+        biases: Floats,
+        log_priors: Floats,
+        *,
+        sharpness: float,
+        half_evidence: float,
+        least_prior: float,
+    ) -> None: ...
+    def decide(
+        self,
+        ices: Floats,
+        evidence: Floats,
+        words: Ids,
+        all_scores: Floats | None = None,
+        all_chances: Floats | None = None,
+    ) -> Ids:
+        """The likeliest sense of each use, counted within its word.
+
+        Parameters
+        ----------
+        ices : (n_uses, width or more)
+        evidence, words : (n_uses,)
+        all_scores, all_chances : (n_uses, the most senses of these words)
+            If given, they are filled with each sense's score and probability.
+        """
+
+@final
+class Stream:
+    """Applies one of `RULES` to arrays that the caller owns, and updates them. They start as zeros.
+
+    Parameters
+    ----------
+    counts : (n_words, max_senses)
+        The uses of each sense. A word's open senses come first.
+    centres : (n_words, max_senses, width)
+        The mean of a sense's representatives or, if the rule keeps none, of all its ICEs.
+    representatives : (n_words, max_senses, most kept + 1, width)
+        The spare row holds a newcomer until one is evicted.
+    squares : (n_words, max_senses, most kept + 1)
+        The squared length of each representative.
+    n_kept : (n_words, max_senses)
+    thresholds : (n_words,)
+        The distance for "biscuit-classic", gamma for "crp" and "ddcrp", and lambda for "np-mssg". Only read.
+    sense_vectors : (n_words, max_senses, width)
+        What "crp" takes cosines with, in place of `centres`. Only read.
+    """
+
+    def __init__(
+        self,
+        rule: str,
+        *,
+        counts: Counts,
+        centres: Floats,
+        representatives: Floats,
+        squares: Floats,
+        n_kept: Ids,
+        thresholds: Floats,
+        sense_vectors: Floats | None,
+    ) -> None: ...
+    def assign(self, ices: Floats, words: Ids, draws: Doubles) -> Ids:
+        """Give each ICE, in order, a sense of its word, and learn from it. One thread may have a word.
+
+        `draws` has a number from 0 up to 1 for each ICE, by which the sampling rules choose. An ICE of zeros
+        takes its word's commonest sense and changes nothing.
+        """
+
+def peek(ices: Floats) -> Floats:
+    """The squared distance of each pair of ICEs, in rising order."""
+
+# The default Biscuit, for one word. A representative is a row of `rows`, the sum of the ICEs that it has
+# won, and their number in `counts`. `width`, `start` and `stop` are multiples of 16.
+
+def absorb(ices: Floats, width: int, threshold: float, rows: Floats, counts: Counts) -> None:
+    """Stream `ices` into `rows` and `counts`, by cosine over the first `width` columns.
+
+    An ICE whose best cosine is under `threshold` evicts the representative with the fewest members.
+    """
+
+def settle(ices: Floats, width: int, rows: Floats, counts: Counts) -> tuple[Floats, Counts]:
+    """The sums and counts of `ices` when each goes to the nearest of the finished representatives."""
+
+def group(rows: Floats, counts: Counts, start: int, most_cost: float, fewest: float) -> int:
+    """Merge representatives in place, by their columns from `start` on. Returns how many lead the rows.
+
+    Groups merge while that costs under `most_cost`, and then while one has under `fewest` members.
+    """
+
+def spread(rows: Floats, counts: Counts, stop: int, square: float) -> float:
+    """How far groups lie apart in the first `stop` columns, where an ICE's squared length is `square`."""
