@@ -18,6 +18,7 @@ import psutil
 from harness import plain_copy, print_row, print_setup
 
 import sawe
+from sawe.senses.tagging import MOST_THREADS
 
 COMMAND = (sys.executable, "-m", "sawe")
 SENTENCE = "she sat on the bank of the river and watched the boats go down to the sea".split()  # noqa: SIM905
@@ -59,6 +60,8 @@ def tagging(model, model_path, path, workers):
         corpus_file=path, epochs=1, workers=workers, callbacks=[timer], **settings
     ).corpus_total_words
 
+    tag = "tag", model_path, path, "--workers", min(workers, MOST_THREADS)
+
     def in_python(call, read=iter):
         with path.open(encoding="utf-8") as lines:
             deque(call(read(lines)), 0)
@@ -69,8 +72,8 @@ def tagging(model, model_path, path, workers):
         ("`tag`, strings", lambda: seconds_of(in_python, model.tag)),
         ("`tag`, token lists", lambda: seconds_of(in_python, model.tag, lambda lines: map(str.split, lines))),
         ("`annotate`", lambda: seconds_of(in_python, model.annotate)),
-        ("`sawe tag`, with start-up", lambda: seconds_of(run, *COMMAND, "tag", model_path, path)),
-        ("`sawe tag --offsets`", lambda: seconds_of(run, *COMMAND, "tag", model_path, path, "--offsets")),
+        ("`sawe tag`, with start-up", lambda: seconds_of(run, *COMMAND, *tag)),
+        ("`sawe tag --offsets`", lambda: seconds_of(run, *COMMAND, *tag, "--offsets")),
     ):
         taken = seconds()
         print_row(name, f"{n_tokens / taken / 1e6:.2f}", f"{timer.seconds / taken:.2f}")
@@ -108,14 +111,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model")
     parser.add_argument("corpus", help="tokenised text, compressed or not")
-    parser.add_argument("--workers", type=int, default=2, help="threads of the training pass (default: 2)")
+    parser.add_argument(
+        "--workers", type=int, default=2, help="threads for training and tagging (default: 2)"
+    )
     parser.add_argument("--megabytes", type=float, help="use only so much of the corpus")
     given = parser.parse_args()
     model = sawe.SenseWord2Vec.load(given.model, mmap="r")
+    model.workers = given.workers
     print_setup(given.workers, [])
     print(f"{model}, {os.path.getsize(given.model) / 1e6:.0f} MB\n")
-    single_calls(model, given.model)
     with plain_copy(given.corpus, given.megabytes) as path:
+        # Commands start from compiled bytecode, as they do once sawe is installed.
+        os.environ |= {"PYTHONPYCACHEPREFIX": str(path.parent), "PYTHONDONTWRITEBYTECODE": ""}
+        run(*COMMAND, "senses", given.model, "bank")
+        single_calls(model, given.model)
         print()
         tagging(model, given.model, path, given.workers)
         print()

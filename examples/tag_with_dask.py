@@ -28,6 +28,7 @@ class MappedModel(WorkerPlugin):
 
     def setup(self, worker):
         self.model = SenseWord2Vec.load(self.path, mmap="r")
+        self.model.workers = 1  # Dask already keeps every core busy
 
 
 def tag_file(source, target):

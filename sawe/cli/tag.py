@@ -16,12 +16,10 @@ from sawe.cli.output import as_json, inert
 from sawe.cli.passages import Passage, passages, read_text, token_spans
 from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer
 from sawe.senses.inventory import Inventory
-from sawe.senses.tagging import Batch, Batcher, keys_of
+from sawe.senses.tagging import MOST_THREADS, Batch, Batcher, keys_of
 from sawe.share_plot import printable
 
 COLUMNS = ("line", "start", "end", "text", "key", "name", "probability")
-_TSV_ROW = "%d\t%d\t%d\t%s\t%s\t%s\n"
-_JSON_ROW = '{"line": %d, "start": %d, "end": %d, "text": %s, "key": %s, "probability": %s}\n'
 _NEEDS_QUOTES = re.compile('["\t\r\n]')
 _STEPS = 10_000  # probabilities have four decimals
 _MOST_REMEMBERED = 1 << 16
@@ -34,6 +32,9 @@ def tag(
     offsets: Annotated[bool, typer.Option("--offsets", help="A tab-separated row for each token.")] = False,
     as_data: Annotated[bool, typer.Option("--json", help="Those rows as JSON Lines.")] = False,
     encoding: Encoding = "utf-8",
+    workers: Annotated[
+        int, typer.Option(min=1, max=MOST_THREADS, metavar="N", help="The most threads.")
+    ] = MOST_THREADS,
 ) -> None:
     """Give each word of a text its sense.
 
@@ -55,7 +56,7 @@ def tag(
     if not isinstance(tokenizer, BuiltInTokenizer):
         raise UsageError("this model's tokenizer was a function, so it can read text only from Python")
     write = _Rows(inventory, tokenizer, as_data) if offsets or as_data else _Keys(keys_of(inventory, names))
-    make_batch, is_terminal = Batcher(inventory, tokenizer), sys.stdout.isatty()
+    make_batch, is_terminal = Batcher(inventory, tokenizer, workers), sys.stdout.isatty()
     header = "\t".join(COLUMNS) + "\n" if offsets and not as_data else ""
     for passage in passages(read_text(file, encoding), tokenizer, inventory.contexts.reach):
         text = write(passage, make_batch(passage.text.removesuffix("\n").split("\n")))
@@ -93,18 +94,25 @@ class _Rows:
         rows, sureness = rows[passage.own], sureness[passage.own]
         spans, inventory = token_spans(passage.text, self.tokenizer)[passage.own], batch.inventory
         for row in np.unique(rows[~self.senses[rows].astype(bool)]).tolist():
-            key, name = (None, None) if row < 0 else (inventory.key_of(row), inventory.table.names[row])
+            key, name = (None, None) if row < 0 else (inventory.keys[row], inventory.table.names[row])
             between = ', "name": ' if self.is_json else "\t"
             self.senses[row] = self.cell(key) + between + self.cell(name)
+        lines = np.array([str(passage.line + n) for n in range(len(batch.sentences))], object)
         columns = zip(
-            (batch.sentence_of_token()[passage.own] + passage.line).tolist(),
+            lines[batch.sentence_of_token()[passage.own]].tolist(),
             *(spans + passage.start).T.tolist(),
             map(self.cell, self.tokenizer.scanner.split(passage.text)[passage.own]),
             self.senses[rows].tolist(),
             self.chances[np.where(rows < 0, -1, np.rint(sureness * _STEPS).astype(int))].tolist(),
             strict=True,
         )
-        return "".join(map((_JSON_ROW if self.is_json else _TSV_ROW).__mod__, columns))
+        if not self.is_json:
+            return "".join([f"{n}\t{a}\t{b}\t{text}\t{sense}\t{p}\n" for n, a, b, text, sense, p in columns])
+        objects = (
+            f'{{"line": {n}, "start": {a}, "end": {b}, "text": {text}, "key": {sense}, "probability": {p}}}\n'
+            for n, a, b, text, sense, p in columns
+        )
+        return "".join(objects)
 
 
 def _tsv_cell(text: str | None) -> str:

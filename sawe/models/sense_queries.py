@@ -100,7 +100,7 @@ class SenseQueries(SenseSettings):
         best = int(chances[0].argmax())
         odds = np.log(chances[:, best] + 1e-37) - np.log(np.delete(chances, best, 1).sum(axis=1) + 1e-37)
         effects = odds[0] - odds[1:]
-        order = np.argsort(-effects, kind="stable")[: None if topn is None else max(topn, 0)]
+        order = np.argsort(-effects, kind="stable")[: _at_most(topn)]
         return [(inventory.words[words[i]], float(effects[i])) for i in order]
 
     def tag(self, sentences: Iterable[Sentence], names: bool = False) -> Iterator[list[Key]]:
@@ -163,8 +163,7 @@ class SenseQueries(SenseSettings):
         scores, counts = ambiguities(inventory), np.bincount(inventory.table.words, inventory.table.counts)
         words = np.flatnonzero(inventory.is_split[:-2] & (counts >= min_count))
         words = words[np.argsort(-scores[words], kind="stable")]
-        n_best = None if topn is None else whole_number("topn", topn, 0, 2**62)
-        return [(inventory.words[word], float(scores[word])) for word in words[:n_best]]
+        return [(inventory.words[word], float(scores[word])) for word in words[: _at_most(topn)]]
 
     def shares_by_group(self, documents: Documents, labels: Iterable[Any] | None = None) -> GroupShares:
         """Count the senses in `documents` by their `labels`, such as years; or in a `Table` by its `group`.
@@ -174,7 +173,7 @@ class SenseQueries(SenseSettings):
         return GroupShares(self._senses, self._batches, self.senses, documents, labels)
 
     def _batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
-        return batches(self._senses, sentences, self.tokenizer or WHITESPACE)
+        return batches(self._senses, sentences, self.tokenizer or WHITESPACE, self.workers)
 
     def _spelled(self, word: Key) -> Key:
         """As the tokenizer would have written it."""
@@ -227,6 +226,10 @@ class SenseQueries(SenseSettings):
                 break
             place -= len(line)
         return line, place
+
+
+def _at_most(topn: int | None) -> int | None:
+    return None if topn is None else whole_number("topn", topn, 0, 2**62)
 
 
 def _chances(inventory: Inventory, ids: Ids, positions: Counts) -> Floats:

@@ -1,5 +1,6 @@
 """Gives the tokens of new sentences their senses, a batch at a time and in constant memory."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
@@ -13,12 +14,15 @@ from sawe.corpus.numbered import BREAK, UNKNOWN
 from sawe.corpus.tokenizers import BuiltInTokenizer
 from sawe.senses.inventory import Inventory
 from sawe.senses.vectors import sense_key
+from sawe.threads import in_threads
 
 Sentence = str | Iterable[Key]
 Tokenize = Callable[[str], Sequence[Key]]
 
 _TOKENS_IN_BATCH = 1 << 15
 _CHARACTERS_IN_TOKEN = 6
+_USES_IN_TASK = 2048
+MOST_THREADS = 8  # a batch has about that many tasks
 _MOST_FORMS = 1 << 18  # remembered from batch to batch
 
 
@@ -68,9 +72,10 @@ class Batch:
         ids: Ids,
         offsets: Counts,
         spell: Callable[[Counts], Iterable[Key]],
+        workers: int,
     ) -> None:
         self.inventory, self.sentences, self.ids = inventory, sentences, ids
-        self.offsets, self.spell = offsets, spell
+        self.offsets, self.spell, self.workers = offsets, spell, workers
         self.positions = np.flatnonzero(ids != BREAK)
         self.words = ids[self.positions]
 
@@ -84,7 +89,17 @@ class Batch:
         split = np.flatnonzero(inventory.is_split[words])
         chances = np.zeros((len(split), inventory.most_senses * with_chances), np.float32)
         rows = np.where(words >= 0, inventory.offsets[words], -1)
-        rows[split] += inventory.label(self.ids, self.positions[split], chances if with_chances else None)
+
+        def label(part: slice) -> None:
+            out = chances[part] if with_chances else None
+            rows[split[part]] += inventory.label(self.ids, self.positions[split[part]], out)
+
+        parts = [slice(start, start + _USES_IN_TASK) for start in range(0, len(split), _USES_IN_TASK)]
+        if len(parts) > 1 and self.workers > 1:
+            with in_threads(label, parts, min(self.workers, MOST_THREADS, os.cpu_count() or 1)) as done:
+                list(done)
+        else:
+            label(slice(None))
         return rows, split, chances
 
     def likeliest(self) -> tuple[Counts, Floats]:
@@ -142,8 +157,8 @@ class Batch:
 class Batcher:
     """Turns sentences into a `Batch`. Strings are cut and looked up in compiled code where that can be."""
 
-    def __init__(self, inventory: Inventory, tokenize: Tokenize) -> None:
-        self.inventory, self.tokenize = inventory, tokenize
+    def __init__(self, inventory: Inventory, tokenize: Tokenize, workers: int) -> None:
+        self.inventory, self.tokenize, self.workers = inventory, tokenize, workers
         self._forget_forms()
 
     def __call__(self, sentences: Sequence[Any]) -> Batch:
@@ -154,7 +169,14 @@ class Batcher:
         tokens, line_ends = list(chain.from_iterable(lines)), offsets_of(list(map(len, lines)))
         words = np.fromiter(map(self.inventory.index.get, tokens, repeat(UNKNOWN)), np.int32, len(tokens))
         ids, offsets = np.insert(words, line_ends, BREAK), line_ends[offsets_of(list(map(len, cut)))]
-        return Batch(self.inventory, sentences, ids, offsets, lambda at: map(tokens.__getitem__, at.tolist()))
+        return Batch(
+            self.inventory,
+            sentences,
+            ids,
+            offsets,
+            lambda at: map(tokens.__getitem__, at.tolist()),
+            self.workers,
+        )
 
     def _forget_forms(self) -> None:
         self._numbering, self._words, self._ids = Numbering(), [""], np.full(1, BREAK, np.int32)
@@ -173,13 +195,20 @@ class Batcher:
         tokens = numbers[numbers > 0]
         ids = self._ids.take(numbers)
         return Batch(
-            self.inventory, sentences, ids, offsets, lambda at: map(words.__getitem__, tokens[at].tolist())
+            self.inventory,
+            sentences,
+            ids,
+            offsets,
+            lambda at: map(words.__getitem__, tokens[at].tolist()),
+            self.workers,
         )
 
 
-def batches(inventory: Inventory, sentences: Iterable[Sentence], tokenize: Tokenize) -> Iterator[Batch]:
+def batches(
+    inventory: Inventory, sentences: Iterable[Sentence], tokenize: Tokenize, workers: int
+) -> Iterator[Batch]:
     """Batches start at one sentence and double, so that the first answer does not wait for more input."""
-    make_batch, size, enough = Batcher(inventory, tokenize), 0, 1
+    make_batch, size, enough = Batcher(inventory, tokenize, workers), 0, 1
     waiting: list[Sentence] = []
     for sentence in [sentences] if isinstance(sentences, str) else sentences:
         if isinstance(sentence, str):

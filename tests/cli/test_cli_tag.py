@@ -82,7 +82,8 @@ def test_a_long_line_takes_constant_memory(monkeypatch):
     assert peak < 200_000
 
 
-def test_each_line_is_answered_before_the_next_and_a_closed_pipe_is_quiet(model):
+def test_each_line_is_answered_before_the_next_and_a_closed_pipe_is_quiet(model, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(COMMAND, text=True, **pipes) as process:
         for line in (RIVER, "", MONEY, "bank"):

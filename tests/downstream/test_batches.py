@@ -32,3 +32,11 @@ def test_token_vectors_mix_the_senses_by_probability(model):
     vectors = model.token_vectors(" ".join(line))
     assert not vectors[0].any()
     np.testing.assert_allclose(vectors[2], model.disambiguate(line, 2) @ senses, atol=1e-5)
+
+
+def test_threads_change_no_answer(model, monkeypatch):
+    texts = [" ".join(line) for line in planted_lines(500, seed=1)]
+    expected = list(model.annotate(texts))
+    monkeypatch.setattr(tagging, "_USES_IN_TASK", 16)
+    monkeypatch.setattr(model, "workers", 4)
+    assert list(model.annotate(texts)) == expected
