@@ -79,7 +79,6 @@ class SenseSaving(SenseVocabulary):
         name = saved["tokenizer"]
         self.tokenizer = _unsaved_tokenizer if name == CustomTokenizer.name else name
         self._check_sense_settings()
-        self._sense_settings()  # fails on options that could not have been saved
         if "inventory" in archive.meta:
             self._inventory = Inventory.from_archive(archive, archive.meta["inventory"], self.vector_size)
 

@@ -1,6 +1,6 @@
 """The settings that only `SenseWord2Vec` has."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sawe.arrays import Key
@@ -13,6 +13,7 @@ from sawe.files.archive import fingerprint
 from sawe.models.base import BaseModel
 from sawe.senses.inventory import Inventory
 from sawe.senses.seeds import Seeds, check_seeds
+from sawe.vectors.store import is_key
 
 SENSE_SETTINGS = ("sense_epochs", "sense_alpha", "sense_min_alpha", "encoding")
 MOST_DIMENSIONS = 2048  # finding the vectors' principal axes takes their cube, and cannot be interrupted
@@ -51,11 +52,16 @@ class SenseSettings(BaseModel):
     def _check_sense_settings(self) -> None:
         self.clusterer = clusterer = find_clusterer(self.clusterer)
         whole_number("the vector_size of a sense model", self.vector_size, 1, MOST_DIMENSIONS)
+        if self._inventory and (size := self._inventory.table.vectors.shape[1]) != self.vector_size:
+            raise ValueError(f"the senses have vector_size={size}; set it back, or make a new model")
         self.sense_epochs = whole_number("sense_epochs", self.sense_epochs, 0, 1_000_000)
         for name in ("sense_alpha", "sense_min_alpha"):
             setattr(self, name, real_number(name, getattr(self, name), 0, 10))
         "".encode(self.encoding)
         check_seeds(self.seeds)
+        words = () if clusterer.words is None else clusterer.words
+        if not (isinstance(words, Collection) and all(map(is_key, words))):
+            raise TypeError(f"the clusterer's words must be a list of words, not {words!r:.80}")
         estimates = isinstance(clusterer, BatchClusterer) and clusterer.n_senses == ESTIMATE
         if not self.negative and (clusterer.ice.vectors == "output" or estimates):
             raise ValueError(

@@ -75,6 +75,8 @@ class SenseTraining(SenseVocabulary):
             )
         if is_stream and not self.sense_epochs:
             raise ValueError(f"{self.clusterer.NAME} finds senses as it trains them; raise sense_epochs")
+        if self._inventory and self._inventory.contexts.ice.vectors == "output" and not self.negative:
+            raise ValueError("this model's senses are decided by output vectors; keep negative above 0")
 
     def _require_same_words(self, inventory: Inventory) -> None:
         if self._wv.index_to_key[: len(inventory.words)] != inventory.words:
@@ -117,7 +119,10 @@ class SenseTraining(SenseVocabulary):
         inventory = moved.extended(wv.index_to_key, wv.vectors, contexts)
         seeds = {word: senses for word, senses in seeds.items() if word >= n_known and run.text.counts[word]}
         inventory.statuses[n_known:] = self._statuses(run, contexts, seeds)[n_known:]
-        grown = self._counts() > np.bincount(known.table.words, known.table.counts, len(wv))
+        # Text is counted once: when `build_vocab` has counted it and the senses have not.
+        grown = self._counts() >= run.text.counts + np.bincount(
+            known.table.words, known.table.counts, len(wv)
+        )
         scope = Scope(np.arange(len(wv)) >= n_known, seeds, trained=run.text.counts > 0, grown=grown)
         return self._split_words(run, inventory, scope)
 

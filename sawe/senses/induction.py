@@ -28,7 +28,7 @@ class Scope(NamedTuple):
     surveyed: Mask  # gets new senses; the other words keep theirs
     seeds: SeedWords
     trained: Mask  # has its sense vectors trained
-    grown: Mask  # keeps its senses, and their counts rise by this text's
+    grown: Mask  # if it keeps its senses, their counts rise by this text's
 
     @classmethod
     def of(cls, words: Mask, seeds: SeedWords) -> "Scope":

@@ -72,6 +72,7 @@ def test_a_broken_invariant_is_named(archive, path, name, value, message):
     ("trail", "value"),
     [
         (("senses", "clusterer", "words"), True),
+        (("senses", "clusterer", "words"), [[1]]),
         (("senses", "tokenizer"), ""),
         (("senses",), MISSING),
         (("inventory", "decision"), []),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from planted import HOMONYMS, about, answers, fit, key_in, planted_lines
+from planted import HOMONYMS, SETTINGS, about, answers, fit, key_in, planted_lines
 
 from sawe import Biscuit, SenseWord2Vec
 
@@ -147,6 +147,29 @@ def test_training_again_on_the_same_text_counts_it_once(lines):
     assert model.train() is model
     assert_array_equal(model.sv.expandos["count"], counts)
     assert not np.array_equal(model.wv.vectors, vectors)
+
+
+def test_training_in_parts_counts_each_part_once(lines):
+    model = SenseWord2Vec(**SETTINGS)
+    model.build_vocab(lines)
+    for part in (lines[:1500], lines[:1500], lines[1500:]):
+        model.train(part, total_examples=len(part), epochs=1)
+    assert sum(sense.count for sense in model.senses("bank")) == model.wv.get_vecattr("bank", "count")
+
+
+def test_senses_are_not_trained_or_saved_beside_words_of_another_size(model, lines, path):
+    model.vector_size = model.wv.vector_size = 8
+    model.wv.vectors, model.syn1neg = model.wv.vectors[:, :8].copy(), model.syn1neg[:, :8].copy()
+    for call in (lambda: model.examine("seldom", lines), lambda: model.save(path)):
+        with pytest.raises(ValueError, match="the senses have vector_size=24"):
+            call()
+
+
+def test_senses_decided_by_output_vectors_keep_needing_them(lines):
+    model = fit(lines[:300], clusterer="biscuit-classic")
+    model.clusterer, model.negative, model.hs = "biscuit", 0, 1
+    with pytest.raises(ValueError, match="keep negative above 0"):
+        model.train()
 
 
 def test_training_refuses_rearranged_words(model, lines):

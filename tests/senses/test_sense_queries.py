@@ -163,6 +163,11 @@ def test_edits_to_wv_move_no_decision(model):
         model.senses("newcomer")
 
 
+def test_sv_tells_a_word_from_a_key(trained):
+    with pytest.raises(KeyError, match="like 'bank#0'"):
+        trained.sv.most_similar("bank")
+
+
 def test_sv_refuses_edits_to_its_rows(model):
     sv = model.sv
     for edit in (
