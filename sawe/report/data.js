@@ -38,7 +38,14 @@ async function sensesOf(entry) {
     ...details,
     keywords: details.keywords.map(related),
     neighbors: details.neighbors.map(related),
-    lines: details.lines.map(([before, word, after, source, x, y]) => ({ before, word, after, source, x, y })),
+    lines: details.lines.map(([before, word, after, source, x, y]) => ({
+      before,
+      word,
+      after,
+      source,
+      x,
+      y,
+    })),
   }));
 }
 

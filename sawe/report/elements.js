@@ -45,7 +45,7 @@ const withCommas = (nodes) => nodes.map((node, i) => [i > 0 && ", ", node]);
 
 function shareBar(entry) {
   const parts = entry.senses.map(({ share, order }) => {
-    const part = html("span", { class: entry.senses.length > 1 ? colorOf(order) : "" });
+    const part = html("span", { class: entry.examined ? colorOf(order) : "" });
     part.style.flexGrow = 1000 * share;
     return part;
   });

@@ -1,5 +1,6 @@
 // The page of one word: its senses, their lines, and the map that ties them together.
 
+const MOST_IN_ONE_COLUMN = 10;
 let lineLayout = "aligned";
 
 function relatedRow(name, words) {
@@ -11,7 +12,11 @@ function relatedRow(name, words) {
 function quotation(line, sense) {
   const keywords = new Set(sense.keywords.map(({ word }) => word.toLowerCase()));
   const stress = (part) => (keywords.has(part.toLowerCase()) ? html("b", {}, part) : part);
-  const partsOf = (text) => text.replace(/[\t-\r ]+/g, " ").split(/([\p{L}\p{M}\p{N}]+)/u).filter(Boolean);
+  const partsOf = (text) =>
+    text
+      .replace(/[\t-\r ]+/g, " ")
+      .split(/([\p{L}\p{M}\p{N}]+)/u)
+      .filter(Boolean);
   const side = (name, text) => html("span", { class: name }, html("span", {}, partsOf(text).map(stress)));
   return html(
     "span",
@@ -30,7 +35,14 @@ function lineList(sense, hasOneSource) {
     line.row.addEventListener("keydown", ({ key }) => key === "Enter" && line.row.click());
     line.row.addEventListener("click", () => getSelection().isCollapsed && line.row.classList.toggle("open"));
   }
-  return sense.lines.length > 0 && html("ul", { class: "lines" }, sense.lines.map((line) => line.row));
+  return (
+    sense.lines.length > 0 &&
+    html(
+      "ul",
+      { class: "lines" },
+      sense.lines.map((line) => line.row),
+    )
+  );
 }
 
 function senseSection(entry, sense, hasOneSource) {
@@ -42,7 +54,11 @@ function senseSection(entry, sense, hasOneSource) {
       "header",
       {},
       symbol(sense.order),
-      html("h2", {}, html("bdi", { class: sense.name ? "named" : "" }, sense.label || `Sense ${sense.number}`)),
+      html(
+        "h2",
+        {},
+        html("bdi", { class: sense.name ? "named" : "" }, sense.label || `Sense ${sense.number}`),
+      ),
       html("a", { class: "key", href: addressOf(entry, sense.number) }, key),
       html("span", { class: "size" }, html("b", {}, percent(sense.share)), " ", counted(sense.count, "use")),
     ),
@@ -63,8 +79,15 @@ function legend(entry, senses) {
       html("small", {}, percent(sense.share)),
     );
   }
-  const attributes = { class: senses.length > 8 ? "legend crowded" : "legend", "aria-label": "Senses" };
-  return html("nav", attributes, senses.map((sense) => sense.item));
+  const attributes = {
+    class: senses.length > MOST_IN_ONE_COLUMN ? "legend crowded" : "legend",
+    "aria-label": "Senses",
+  };
+  return html(
+    "nav",
+    attributes,
+    senses.map((sense) => sense.item),
+  );
 }
 
 /** The map, and the events by which a point, its line and its sense light up together. */
@@ -81,7 +104,8 @@ function mapFigure(senses) {
     for (const node of lit) node.classList.remove("lit");
     lit = [sense && image, sense?.layer, sense?.item, line?.point, line?.row].filter(Boolean);
     for (const node of lit) node.classList.add("lit");
-    const quoted = line && html("p", { class: colorOf(sense.order) }, quotation(line, sense), citation(line.source));
+    const quoted =
+      line && html("p", { class: colorOf(sense.order) }, quotation(line, sense), citation(line.source));
     caption.replaceChildren(quoted ?? hint);
   }
 
@@ -116,7 +140,12 @@ function entryHeader(entry, order) {
     { class: "headword" },
     html("h1", { tabindex: -1, dir: "auto" }, spelling(entry.word)),
     html("p", {}, facts, ambiguity),
-    html("nav", { "aria-label": "Adjacent words" }, step("prev", order[place - 1]), step("next", order[place + 1])),
+    html(
+      "nav",
+      { "aria-label": "Adjacent words" },
+      step("prev", order[place - 1]),
+      step("next", order[place + 1]),
+    ),
   );
 }
 

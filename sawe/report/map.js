@@ -29,7 +29,8 @@ function placeLabel(width, own, uses, labels) {
       const x = clamp(middle.x + dx, width, MAP.width);
       const y = clamp(middle.y + dy, LABEL.height, MAP.height);
       const hides = (other, otherWidth, otherHeight) =>
-        2 * Math.abs(other.x - x) < width + otherWidth && 2 * Math.abs(other.y - y) < LABEL.height + otherHeight;
+        2 * Math.abs(other.x - x) < width + otherWidth &&
+        2 * Math.abs(other.y - y) < LABEL.height + otherHeight;
       let cost = Math.hypot((x - middle.x) / 2, y - middle.y);
       for (const use of uses) cost += hides(use, 10, 8) * (use.line ? 30 : 8);
       for (const label of labels) cost += hides(label, label.width, LABEL.height) * 500;

@@ -10,7 +10,9 @@ let shownEntry = null;
 function showMissing(text) {
   const near = findWords(text).map(({ entry }) => wordLink(entry));
   missingView.querySelector("h1").textContent = text;
-  byId("missing-near").replaceChildren(html("span", {}, near.length > 0 && ["Near spellings: ", withCommas(near)]));
+  byId("missing-near").replaceChildren(
+    html("span", {}, near.length > 0 && ["Near spellings: ", withCommas(near)]),
+  );
 }
 
 async function route() {
@@ -33,9 +35,21 @@ async function route() {
   for (const section of entryView.querySelectorAll(".sense")) {
     section.classList.toggle("chosen", section.dataset.number === address?.senseNumber);
   }
-  const chosen = view.querySelector(".chosen");
-  if (chosen && !scrollPositions.has(step)) chosen.scrollIntoView();
-  else scrollTo(0, scrollPositions.get(step) ?? 0);
+  if (scrollPositions.has(step)) scrollTo(0, scrollPositions.get(step));
+  else scrollToStart();
+}
+
+function scrollToStart() {
+  const chosen = entryView.querySelector(".chosen");
+  if (chosen) chosen.scrollIntoView();
+  else scrollTo(0, 0);
+}
+
+/** A link to the present address changes nothing, so the browser would not report it. */
+function followAgain(event) {
+  if (event.target.closest("a")?.hash !== location.hash || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  scrollToStart();
 }
 
 function stepByArrow(event) {
@@ -49,6 +63,7 @@ function stepByArrow(event) {
 history.scrollRestoration = "manual";
 startSearch();
 startOverview();
+addEventListener("click", followAgain);
 addEventListener("keydown", stepByArrow);
 addEventListener("hashchange", route);
 await route();

@@ -1,7 +1,11 @@
 // Finding a word, by a part of it or by a near spelling.
 
 const MOST_RESULTS = 10;
-const fold = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
+const fold = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{Mn}/gu, "")
+    .toLowerCase();
 const folded = entries.map((entry) => fold(entry.word));
 
 /** Insertions, deletions, changes and swaps of adjacent letters; Infinity if there are over `limit`. */
@@ -13,7 +17,8 @@ function editDistance(a, b, limit) {
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
     for (let j = 1; j <= b.length; j++) {
-      const swap = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? older[j - 2] + 1 : Infinity;
+      const swap =
+        i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? older[j - 2] + 1 : Infinity;
       row.push(Math.min(old[j] + 1, row[j - 1] + 1, old[j - 1] + (a[i - 1] !== b[j - 1]), swap));
     }
     if (Math.min(...row) > limit) return Infinity;
@@ -91,7 +96,8 @@ function startSearch() {
     else if (event.key === "ArrowUp") choose(chosen - 1);
     else if (event.key === "Escape") finish();
     else if (event.key === "Enter" && box.value.trim()) {
-      location.hash = results.children[chosen]?.hash ?? addressOf({ word: box.value.trim() });
+      if (results.children.length) results.children[chosen].click();
+      else location.hash = addressOf({ word: box.value.trim() });
       finish();
     } else return;
     event.preventDefault();

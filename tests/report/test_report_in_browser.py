@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from sawe import SenseWord2Vec
 from sawe.report import write_report
 
 pytestmark = pytest.mark.slow
@@ -63,6 +64,18 @@ def test_the_overview_ranks_sorts_and_grows(visit, model):
     expect(words.first).to_have_text("set")
 
 
+def test_each_line_names_its_source(visit, tmp_path):
+    for year in (1901, 1902):
+        (tmp_path / f"{year}.txt").write_text(f"In {year} the tide rose.\n" * 40)
+    seeds = {"tide": {"early": "1901", "late": "1902"}}
+    model = SenseWord2Vec(tmp_path, seeds=seeds, vector_size=8, epochs=30, sample=0, workers=1).train()
+    write_report(model, tmp_path / "tide.html")
+    page = visit("#/1901", tmp_path / "tide.html")
+    expect(page.locator(".senses cite")).to_have_text("Quoted from 1901.txt")
+    page = visit("#/tide", tmp_path / "tide.html")
+    expect(page.locator(".lines cite")).to_have_text(["1901.txt", "1902.txt"])
+
+
 def test_an_entry_shows_each_sense(visit, model):
     sections = visit("#/bank").locator(".sense").all()
     for section, sense in zip(sections, model.senses("bank"), strict=True):
@@ -86,6 +99,9 @@ def test_search_by_keyboard(visit):
         expect(page.locator("#search-popup")).to_be_hidden()
     search(page, "set#17").first.click()
     expect(page.locator(".chosen .key")).to_have_text("set#17")
+    expect(page.locator(".chosen")).to_be_in_viewport()
+    page.evaluate("scrollTo(0, 0)")
+    page.locator(".legend a").last.click()
     expect(page.locator(".chosen")).to_be_in_viewport()
 
 
