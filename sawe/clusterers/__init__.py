@@ -64,5 +64,5 @@ def clusterer_to_json(clusterer: Clusterer) -> dict[str, Any]:
 def clusterer_from_json(saved: dict[str, Any]) -> Clusterer:
     """The inverse of `clusterer_to_json`."""
     options = {name: value for name, value in saved.items() if name not in ("name", "estimator")}
-    kind = {**CLUSTERERS, Estimator.NAME: Estimator}[saved["name"]]
+    kind: type[Clusterer] = {**CLUSTERERS, Estimator.NAME: Estimator}[saved["name"]]
     return kind(**{**options, "ice": ICE(**saved["ice"])})

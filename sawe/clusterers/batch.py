@@ -103,7 +103,7 @@ class BatchClusterer(Clusterer):
         sums, counts = sums_by_label(ices, labels)
         if len(counts) < 2:
             return None
-        return Split.by_distance(sums / counts[:, None].astype(np.float32), np.ones_like(counts), counts)
+        return Split.by_distance((sums / counts[:, None]).astype(np.float32), np.ones_like(counts), counts)
 
     def fit(self: Self, X: ArrayLike, y: None = None) -> Self:
         """Cluster all rows of `X`, setting `labels_` and `n_clusters_`."""

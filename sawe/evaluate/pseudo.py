@@ -64,8 +64,9 @@ def pseudo_words(
     read = Corpus(corpus, find_tokenizer(tokenizer), encoding)
     index = {word: place for place, word in enumerate(read.words)}
     text = read.in_vocabulary(index)
+    unknown: list[str] = []
     if pairs is None:
-        chosen, unknown = _drawn_pairs(text, n_pairs, max(plan.min_count, _FEWEST_USES), plan.seed), []
+        chosen = _drawn_pairs(text, n_pairs, max(plan.min_count, _FEWEST_USES), plan.seed)
     else:
         chosen, unknown = _given_pairs(text, index, pairs, plan.min_count)
 
@@ -114,7 +115,8 @@ def _drawn_pairs(text: WordIds, n_pairs: int, fewest: int, seed: int) -> list[Pa
     if len(pool) < 2:
         raise ValueError(f"the corpus lacks two content words with {fewest} uses; add text, or give pairs")
 
-    together, is_free, pairs = _shared_stretches(text, pool), np.ones(len(pool), bool), []
+    together, is_free = _shared_stretches(text, pool), np.ones(len(pool), bool)
+    pairs: list[Pair] = []
     for first in np.random.default_rng(seed).permutation(len(pool)).tolist():
         if is_free[first] and is_free.sum() > 1 and len(pairs) < n_pairs:
             is_free[first] = False
