@@ -77,7 +77,7 @@ class CentreFinder:
             return 1
         held, middle = windows[:n_held], windows.shape[1] // 2
         distances = np.abs(np.arange(held.shape[1]) - middle)
-        is_target = (distances % 2 == 0) & (distances > 0) & (distances <= self.contexts.window)
+        is_target = (distances % 2 == 0) & (distances > 0) & (distances <= self.contexts.reach)
         seen = embed_windows(self.contexts, np.where(is_target & (held >= 0), np.int32(UNKNOWN), held))[0]
         lines = np.cumsum(held == BREAK, axis=1)
         targets = np.where(lines == lines[:, [middle]], held, UNKNOWN)[:, is_target]

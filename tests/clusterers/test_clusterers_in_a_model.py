@@ -170,6 +170,25 @@ def test_the_number_of_senses_is_estimated(name, train):
     assert adjusted_rand_score(TRUE, labels(model)) == 1
 
 
+def test_an_estimate_with_a_window_of_one(train):
+    assert len(train(KMeans(n_senses="estimate", words=WORDS), window=1).senses("bank")) == 2
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [*(kind() for kind in CLUSTERERS.values()), KMeans(n_senses="estimate", retrain=False)],
+    ids=lambda rule: rule.NAME,
+)
+@pytest.mark.parametrize("options", [{}, {"sg": 0, "hs": 1}], ids=["skip-gram", "cbow-hs"])
+def test_words_with_hardly_any_context(rule, options):
+    lines = [*LINES[:60], ["once", "river1"], *[["alone"]] * 30, *[["twin", "twin"]] * 9, *[["a", "b"]] * 2]
+    rule = replace(rule, words=["once", "alone", "twin", "a"])
+    model = SenseWord2Vec(lines, clusterer=rule, min_count=1, vector_size=5, **options, **SETTINGS).train()
+    assert [sum(sense.count for sense in model.senses(word)) for word in rule.words] == [1, 30, 18, 2]
+    assert {len(model.senses(word)) for word in ("once", "alone", "a")} == {1}
+    assert np.isfinite(model.sv.vectors).all()
+
+
 def test_a_high_cost_keeps_one_sense(train):
     assert not split_words(train(KMeans(n_senses="estimate", sense_cost=50, words=WORDS)))
 
