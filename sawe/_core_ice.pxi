@@ -82,6 +82,8 @@ cdef class Embedder:
         with nogil:
             for i in range(positions.shape[0]):
                 clear(<Row>&out[i, 0], out.shape[1] // LANES)
+                if self.slot_weight:
+                    self.expect_slots(words, positions[i])
                 lengths[i] = self.embed_topic(words, positions[i], &out[i, 0], with_core)
                 if self.slot_weight:
                     self.embed_slots(words, positions[i], &out[i, 0])
@@ -94,19 +96,22 @@ cdef class Embedder:
         cdef Row rows[MAX_CONTEXT]
         cdef float weights[2][MAX_CONTEXT]  # for the topic, and for the core
         cdef Row sums[2]
-        cdef int32_t word = words[position], other
-        cdef int n = 0, side, distance, k, n_vecs = self.n_vecs
+        cdef int32_t word = words[position], other, skipped = word if self.skip_self else BREAK
+        cdef int n = 0, side, distance, i, k, n_vecs = self.n_vecs
+        cdef Py_ssize_t room
         for side in range(-1, 2, 2):
-            for distance in range(1, min(self.window, position if side < 0 else words.shape[0] - 1 - position) + 1):
+            room = position if side < 0 else words.shape[0] - 1 - position
+            for distance in range(1, min(self.window, room) + 1):
                 other = words[position + side * distance]
                 if other == BREAK:
                     break
-                if other >= 0 and not (self.skip_self and other == word):
-                    context[n], rows[n] = other, <Row>&self.table[other, 0]
-                    weights[0][n] = weights[1][n] = self.weights[other] * self.decay[distance]
-                    for k in range(0, n_vecs * LANES, 16):
-                        prefetch(<float*>rows[n] + k)
-                    n += 1
+                context[n] = max(other, 0)
+                weights[0][n] = weights[1][n] = self.weights[context[n]] * self.decay[distance]
+                n += (other >= 0) & (other != skipped) & (weights[0][n] != 0)  # too random for a branch
+        for i in range(n):
+            rows[i] = <Row>&self.table[context[i], 0]
+            for k in range((n_vecs * LANES + 15) >> 4):
+                prefetch(<float*>rows[i] + 16 * k)
         if n and self.min_tfidf > 0:
             self.drop_low_tfidf(context, n, weights)
         if n and (self.gate or self.min_similarity > -1):
@@ -117,7 +122,9 @@ cdef class Embedder:
             rescale(sums[1], n_vecs, 1)
         return rescale(sums[0], n_vecs, 1)
 
-    cdef void drop_low_tfidf(self, const int32_t* context, int n, float[2][MAX_CONTEXT] weights) noexcept nogil:
+    cdef void drop_low_tfidf(
+        self, const int32_t* context, int n, float[2][MAX_CONTEXT] weights
+    ) noexcept nogil:
         cdef int i, j, times
         for i in range(n):
             times = 0
@@ -126,7 +133,9 @@ cdef class Embedder:
             if times * self.idf[context[i]] < self.min_tfidf:
                 weights[0][i] = weights[1][i] = 0
 
-    cdef void weigh_by_likeness(self, Row own, Row* rows, int n, float[2][MAX_CONTEXT] weights) noexcept nogil:
+    cdef void weigh_by_likeness(
+        self, Row own, Row* rows, int n, float[2][MAX_CONTEXT] weights
+    ) noexcept nogil:
         """The gate is the cosine with the word itself, floored. The core takes it to the third power."""
         cdef float dots[MAX_CONTEXT]
         cdef float squares[MAX_CONTEXT]
@@ -140,6 +149,14 @@ cdef class Embedder:
             gate *= cosine >= self.min_similarity
             weights[0][i] *= gate
             weights[1][i] *= gate * gate * gate
+
+    cdef inline void expect_slots(self, const int32_t[::1] words, Py_ssize_t position) noexcept nogil:
+        cdef int slot, k
+        for slot in range(N_SLOTS):
+            for k in range(SLOT_WIDTH // 16):
+                prefetch(&self.slots[
+                    max(word_beside(words, position, slot_offset(slot)), 0), slot * SLOT_WIDTH + 16 * k
+                ])
 
     cdef void embed_slots(self, const int32_t[::1] words, Py_ssize_t position, float* ice) noexcept nogil:
         cdef Row part = <Row>(ice + self.topic_width)

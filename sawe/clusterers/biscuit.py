@@ -15,7 +15,7 @@ from sawe.vectors.cosine import lengths, unit
 
 N_PEEKED = 20
 N_ROUNDS = 2  # of settling and grouping
-MOST_COST, LEAST_SPREAD = 0.31, 0.03  # at the default granularity
+MOST_COST, LEAST_SPREAD = 0.31, 0.027  # at the default granularity
 USES_PER_REPRESENTATIVE = 5
 FEWEST_USES, SMALLEST_SHARE = 5, 0.01
 TIGHTNESS_BONUS = 0.2  # the cosine alone lets a diffuse sense take the edges of a tight one
@@ -36,7 +36,8 @@ class Biscuit(Clusterer):
     """
 
     NAME: ClassVar[str] = "biscuit"
-    DECISION: ClassVar[Decision] = Decision(sharpness=12.0, half_evidence=0.15, least_prior=0.03)
+    SENSE_EPOCHS: ClassVar[int] = 0  # its senses get their vectors from their ICEs
+    DECISION: ClassVar[Decision] = Decision(sharpness=12.0, half_evidence=0.12, least_prior=0.0)
 
     granularity: float = 0.5
     representatives: int = 24

@@ -1,9 +1,9 @@
-"""Picks uses of each word from the corpus, and counts the words around them."""
+"""Picks uses of each word from the corpus, and sums up what is around them."""
 
 from libc.math cimport logf, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from sawe._tiles cimport BREAK, below, next_random
+from sawe._tiles cimport BREAK, LANES, Row, add_scaled, below, next_random
 
 import numpy as np
 
@@ -65,6 +65,18 @@ def independent(const int32_t[:, ::1] windows):
             n_kept += not seen[place]
             seen[place] = pair
     return kept[:n_kept] if n_kept >= max(15, n // 20) else np.arange(n)
+
+
+def sum_rows(const float[:, ::1] rows, int width, const int64_t[::1] order, const int64_t[::1] offsets):
+    """For each i, the sum of rows[order[offsets[i]:offsets[i + 1]], :width]."""
+    sums = np.zeros((offsets.shape[0] - 1, width), dtype=np.float32)
+    cdef float[:, ::1] out = sums
+    cdef Py_ssize_t i, use
+    with nogil:
+        for i in range(out.shape[0]):
+            for use in range(offsets[i], offsets[i + 1]):
+                add_scaled(<Row>&out[i, 0], <Row>&rows[order[use], 0], 1, width // LANES)
+    return sums
 
 
 cdef inline int tally_window(

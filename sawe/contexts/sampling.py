@@ -13,7 +13,7 @@ from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import WordIds
 from sawe.threads import in_threads
 
-_USES_IN_BATCH = 600_000  # each batch costs one reading of the corpus
+_USES_IN_BATCH = 400_000  # each batch costs one reading of the corpus
 _MOST_BATCHES = 16
 _USES_IN_CHUNK = 8_000
 _TOKENS_IN_BLOCK = 1 << 18

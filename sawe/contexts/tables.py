@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sawe.arrays import Counts, Floats, Ids
 from sawe.contexts.recipe import ICE
@@ -15,6 +16,7 @@ from sawe.threads import in_threads
 from sawe.vectors.cosine import lengths, unit
 
 SMOOTHING = 3e-4
+_NEGLIGIBLE = 0.1  # of an average token; skipping such words saves a third of the work
 _N_SLOTS, _SLOT_WIDTH = core.SLOTS_SHAPE
 _SLOT_WEIGHTS = (0.7, 1.0, 1.0, 0.7)
 _SLOT_SHRINKAGE = 5  # in content words: a slot seen less often than this says little
@@ -52,6 +54,8 @@ class Contexts:
             whitened = vectors @ axes - centre @ axes
         table = padded(whitened if ice.vectors == "whitened" else vectors)
         weights = weights / (float((frequencies * weights * lengths(table)).sum(dtype=float)) or 1)
+        if ice.weighting == "smooth":
+            weights[weights * lengths(table) < _NEGLIGIBLE] = 0
         slots = np.zeros((len(table), 0), np.float32)
         if ice.slots:
             slots = _expected_fillers(whitened, content_weights(frequencies), text, workers)
@@ -91,6 +95,13 @@ class Contexts:
         ice = np.zeros(self.embedder.width, np.float32)
         ice[: self.table.shape[1]] = content_weights(self.frequencies[words]) @ unit(self.table[words])
         return unit(ice).astype(np.float32)
+
+    def as_word_vectors(self, topics: NDArray[np.floating[Any]], size: int) -> Floats:
+        """Directions among the table's rows, turned back into the space of the word vectors."""
+        turned = (
+            topics[:, : self.axes.shape[1]] @ unit(self.axes.T) if self.ice.vectors == "whitened" else topics
+        )
+        return turned[:, :size].astype(np.float32)
 
     def with_ice(self, **changes: Any) -> "Contexts":
         """The same tables, for a recipe that reads no more of them."""

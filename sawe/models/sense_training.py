@@ -164,7 +164,7 @@ class SenseTraining(SenseVocabulary):
         """Against frozen output vectors, so that senses stay in the space of `wv`."""
         table = inventory.table
         gains = (inventory.is_split[:-2] & words)[table.words].astype(np.float32)
-        if gains.any():
+        if self.sense_epochs and gains.any():
             outputs, nodes = self.syn1neg if self.negative else None, self.syn1 if self.hs else None
             matrices = Matrices(table.vectors, outputs, nodes, table.counts * (gains > 0), gains, False)
             # Another processor may find other senses, and then their passes have to start again.

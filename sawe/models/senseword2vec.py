@@ -41,7 +41,8 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         Passes that train word vectors: 5, or 1 with `vectors`. With 0, a stream rule starts at random.
     sense_epochs, sense_alpha, sense_min_alpha
         The passes that train sense vectors, and their first and last rate. They default to the clusterer's:
-        2 from 0.01, or 5 from 0.02 for the published stream rules, and down to `min_alpha`.
+        none for "biscuit", which computes them; 5 from 0.02 for the published stream rules; otherwise 2 from
+        0.01. The last rate is `min_alpha`.
     checkpoint
         A file in which `train()` keeps its progress, and from which it resumes.
 

@@ -70,11 +70,8 @@ def induce(
     found, picks = survey.run(text, wanted, seed, workers)
     for word, senses in scope.seeds.items():
         found.names[found.words == word] = list(senses)
-    both = SenseTable.joined([before.table, found])
-    rows = np.flatnonzero(np.append(~surveyed[before.table.words], np.ones(len(found), bool)))
-    examples = before.examples.followed_by(Examples.quoted(picks, text.corpus), len(before.table))
-    draft = before.rearranged(both, examples, rows[np.argsort(both.words[rows], kind="stable")])
-    del found, both
+    draft = _with_found(before, surveyed, found, Examples.quoted(picks, text.corpus))
+    del found, picks
 
     labels, counts = take_census(draft, text, workers)
     table, is_new = draft.table, surveyed[draft.table.words]
@@ -83,6 +80,16 @@ def induce(
     order = order[(~is_new | (counts > 0) | table.names.astype(bool))[order]]
     labels.rows[order] = np.arange(len(order))
     return _numbered(draft.rearranged(table, draft.examples, order), before, surveyed), labels
+
+
+def _with_found(before: Inventory, surveyed: Mask, found: SenseTable, examples: Examples) -> Inventory:
+    """With the senses that were `found` in place of those that the `surveyed` words had."""
+    if surveyed.all():
+        return replace(before, table=found, examples=examples)
+    both = SenseTable.joined([before.table, found])
+    rows = np.flatnonzero(np.append(~surveyed[before.table.words], np.ones(len(found), bool)))
+    examples = before.examples.followed_by(examples, len(before.table))
+    return before.rearranged(both, examples, rows[np.argsort(both.words[rows], kind="stable")])
 
 
 def _numbered(after: Inventory, before: Inventory, surveyed: Mask) -> Inventory:

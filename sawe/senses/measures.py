@@ -7,6 +7,7 @@ from sawe.senses.inventory import Inventory
 from sawe.vectors.cosine import unit
 
 METRICS = ("globalSim", "avgSim", "maxSim", "avgSimC", "localSim")
+_FEW_USES = 20
 
 
 def sense_similarity(metric: str, first: Floats, second: Floats, chances: tuple[Floats, Floats]) -> float:
@@ -22,12 +23,14 @@ def sense_similarity(metric: str, first: Floats, second: Floats, chances: tuple[
 def ambiguities(inventory: Inventory) -> Doubles:
     """For each word, the mean cosine distance between the sense vectors of two of its uses.
 
-    With shares p and unit vectors u, that is 1 - |sum of p u|^2.
+    With weights p and unit vectors u, that is (sum of p)^2 - |sum of p u|^2. A weight is the sense's share,
+    less if it has few uses, since chance alone sets those apart.
     """
-    rows = np.flatnonzero(inventory.is_split[inventory.table.words])
-    words, starts = np.unique(inventory.table.words[rows], return_index=True)
-    distances = np.zeros(len(inventory.words))
+    table, distances = inventory.table, np.zeros(len(inventory.words))
+    rows = np.flatnonzero(inventory.is_split[table.words])
+    words, starts = np.unique(table.words[rows], return_index=True)
     if len(rows):
-        means = np.add.reduceat(unit(inventory.table.vectors[rows]) * inventory.shares[rows, None], starts)
-        distances[words] = np.maximum(1 - np.square(means).sum(axis=1), 0)
+        weights = inventory.shares[rows] * (table.counts[rows] + 1) / (table.counts[rows] + _FEW_USES)
+        means = np.add.reduceat(unit(table.vectors[rows]) * weights[:, None].astype(np.float32), starts)
+        distances[words] = np.maximum(np.add.reduceat(weights, starts) ** 2 - np.square(means).sum(axis=1), 0)
     return distances

@@ -13,6 +13,7 @@ from sawe.vectors.cosine import best_rows, cosine_blocks, unit
 
 N_NEIGHBORS = 10
 _LEAST_NEIGHBOR_COUNT = 20  # rarer words have vectors that have hardly moved from their start
+_LEAST_NEIGHBOR_SHARE = 4e-6  # rarer words tell a reader little
 _N_SHOWN = 6
 NOTES = {
     Status.EXAMINED: "",
@@ -124,7 +125,7 @@ def find_neighbors(senses: Sequence[Sense]) -> None:
     for start in range(0, len(senses), 1024):
         batch, inventory = senses[start : start + 1024], senses[start]._inventory
         table, norms = inventory.table, inventory.sv._filled_norms()
-        is_known = table.counts >= _LEAST_NEIGHBOR_COUNT
+        is_known = table.counts >= max(_LEAST_NEIGHBOR_COUNT, _LEAST_NEIGHBOR_SHARE * table.counts.sum())
         if np.count_nonzero(is_known) < 20 * N_NEIGHBORS:
             is_known[:] = True
         end = np.flatnonzero(is_known)[-1] + 1

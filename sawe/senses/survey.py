@@ -7,18 +7,21 @@ import numpy as np
 
 from sawe.arrays import Counts, Floats, Ids, Mask, offsets_of, ranges
 from sawe.clusterers.base import Split
-from sawe.contexts._uses import independent, keywords
+from sawe.contexts._uses import independent, keywords, sum_rows
 from sawe.contexts.sampling import Uses, embed_windows, sample_uses
+from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import WordIds
 from sawe.progress import Progress
 from sawe.senses.examples import Picks
 from sawe.senses.inventory import Inventory
 from sawe.senses.table import N_KEYWORDS, SenseTable
 from sawe.threads import in_threads
+from sawe.vectors.cosine import lengths
 
+STRIDE = 1.5
 KEYWORD_REACH = 8
 POINTS_ON_MAP = 100
-QUOTES_IF_SPLIT, QUOTES_IF_WHOLE, USES_PER_QUOTE = 5, 3, 10
+USES_PER_QUOTE = 10
 
 # From a word, the ICEs of its uses and their windows, to its senses.
 Finder = Callable[[int, Floats, Ids], Split | None]
@@ -31,7 +34,7 @@ class Survey:
     inventory: Inventory
     examined: Mask
     find: Finder
-    for_biscuit: bool  # which takes ICEs with their cores, and only of independent uses
+    for_biscuit: bool  # which sees cores and only independent uses, and places sense vectors by their ICEs
 
     def run(self, text: WordIds, wanted: Counts, seed: int, workers: int) -> tuple[SenseTable, Picks]:
         """The senses of each word of which uses are `wanted`, numbered in the order that they were found."""
@@ -81,6 +84,8 @@ class Survey:
         best = keywords(
             uses.windows, order, offsets_of(counts), offsets, contexts.frequencies, KEYWORD_REACH, N_KEYWORDS
         )
+        if self.for_biscuit:
+            _set_apart(table, contexts, ices, order, counts)
         return replace(table, keywords=best), _pick(table, counts, order, scores, uses.positions)
 
     def _table_of(self, words: Ids, splits: dict[int, Split]) -> SenseTable:
@@ -109,6 +114,19 @@ def _with_priors(table: SenseTable, counts: Counts) -> SenseTable:
     return replace(table, log_priors=(np.log(shares) - 1e-5 * table.numbers).astype(np.float32))
 
 
+def _set_apart(table: SenseTable, contexts: Contexts, ices: Floats, order: Counts, counts: Counts) -> None:
+    """Move each sense's vector v from its word's by STRIDE * |v| * |d| * d.
+
+    d is the sense's mean ICE less the word's. Taking it twice leaves shades of one meaning close together.
+    """
+    sums, offsets = sum_rows(ices, contexts.table.shape[1], order, offsets_of(counts)), table.offsets()
+    of_words = np.add.reduceat(sums, offsets[:-1]) / np.add.reduceat(counts, offsets[:-1])[:, None]
+    rows = np.flatnonzero((table.sizes > 0) & (counts > 0))
+    means = np.repeat(of_words, np.diff(offsets), axis=0)[rows]
+    shifts = contexts.as_word_vectors(sums[rows] / counts[rows, None] - means, table.vectors.shape[1])
+    table.vectors[rows] += (STRIDE * lengths(table.vectors[rows]) * lengths(shifts))[:, None] * shifts
+
+
 def _margins(chances: Floats) -> Floats:
     """From 0 to 1 as the likeliest sense gets surer; the sum of the others does not saturate as it does."""
     odds = -np.log(np.where(chances > 0.5, 0, chances) @ np.ones(chances.shape[1], np.float32) + 1e-30)
@@ -124,7 +142,7 @@ def _pick(table: SenseTable, counts: Counts, order: Counts, scores: Floats, posi
     """Uses at even steps down each sense's ranking. Quotations come from its upper half."""
     offsets, is_split = table.offsets(), table.sizes > 0
     of_word = np.repeat(np.add.reduceat(counts, offsets[:-1]), np.diff(offsets))
-    n_quotes = np.where(is_split, QUOTES_IF_SPLIT, np.clip(counts // USES_PER_QUOTE, 1, QUOTES_IF_WHOLE))
+    n_quotes = np.clip(counts // USES_PER_QUOTE, np.where(is_split, 2, 1), np.where(is_split, 5, 3))
     n_points = np.where(is_split, np.maximum(POINTS_ON_MAP * counts // of_word, 2 * n_quotes), n_quotes)
     n_points = np.minimum(n_points, counts)
     rows = np.repeat(np.arange(len(table)), n_points)
