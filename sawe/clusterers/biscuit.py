@@ -91,9 +91,8 @@ class Biscuit(Clusterer):
         topic = (core_width, 1 / (1 + self.ice.slots**2)) if core_width else (width, 1.0)
         if cluster.spread(sums, counts, *topic) <= LEAST_SPREAD * (2 - 2 * self.granularity) ** 2:
             return None
-        norms = lengths(sums[:, :width])
-        biases = (TIGHTNESS_BONUS * norms / counts).astype(np.float32)
-        return Split(sums[:, :width] / np.maximum(norms, 1e-9)[:, None], biases, np.ones_like(counts), counts)
+        biases = (TIGHTNESS_BONUS * lengths(sums[:, :width]) / counts).astype(np.float32)
+        return Split(unit(sums[:, :width]), biases, np.ones_like(counts), counts)
 
     def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
         return unit(super()._rows_of(X, is_first))

@@ -176,7 +176,7 @@ def _expected_fillers(whitened: Floats, weights: Floats, text: WordIds, workers:
     main = whitened[:, : _SLOT_WIDTH - 1]
     fillers[:, : main.shape[1]] = unit(main) * weights[:, None]
     fillers[:, -1] = weights  # so that the last column sums to the weight seen
-    mean = (text.counts @ fillers / max(text.counts @ weights, 1e-9)).astype(np.float32)
+    mean = (text.counts @ fillers / max(float(text.counts @ weights), 1e-9)).astype(np.float32)
     slots = core.aligned_zeros(len(fillers), _N_SLOTS * _SLOT_WIDTH)
 
     def fill(slot: int) -> None:

@@ -100,10 +100,11 @@ class Survey:
             table.sizes[own], table.counts[own] = split.sizes, split.counts
             if split.vectors is not None:
                 table.vectors[own] = split.vectors
+        found = splits.values()
         return replace(
             table,
-            representatives=np.concatenate([s.representatives for s in (table, *splits.values())]),
-            biases=np.concatenate([s.biases for s in (table, *splits.values())]),
+            representatives=np.concatenate([table.representatives, *(s.representatives for s in found)]),
+            biases=np.concatenate([table.biases, *(s.biases for s in found)]),
         )
 
 
