@@ -24,7 +24,7 @@ CASES = {
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--megabytes", type=float, default=20, help="of the corpus to use (default: 20)")
+    arguments.add_argument("--megabytes", type=float, default=10, help="of the corpus to use (default: 10)")
     arguments.add_argument("--epochs", type=int, default=1, help="default: 1")
     arguments.add_argument("--only", default="", help="run the cases whose names contain this")
     options = arguments.parse_args()
