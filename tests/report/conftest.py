@@ -47,6 +47,7 @@ def model():
     lines = [line(n % 18, "set") for n in range(1800)] + [line(n % 3 // 2, "bank") for n in range(300)]
     lines += [line(2, "😀𝒳", word, AWKWARD[0]) for word in AWKWARD for _ in range(6)]
     lines += [line(3, word) for word in ("rare", "banker", "embank") for _ in range(6)]
+    rng.shuffle(lines)
     seeds = {
         "bank": {"river": topic(0), "<b>money&amp;": topic(1)},
         "set": {f"kind{n}": topic(n) for n in range(18)},

@@ -148,6 +148,11 @@ def test_a_point_and_its_line_light_up_together(visit):
     page.locator(HEADWORD).hover()
     expect(page.locator(".lit")).to_have_count(0)
     point.hover(force=True)
+    lit = page.locator(".map .quoted.lit")  # this point, or one that lies under it
+    assert lit.bounding_box()["x"] == pytest.approx(point.bounding_box()["x"], abs=6)
+    line = page.locator(".lines li").nth(
+        lit.evaluate("p => [...document.querySelectorAll('.quoted')].indexOf(p)")
+    )
     expect(line).to_have_class("lit")
     expect(page.locator("figcaption .quotation")).to_have_text(line.locator(".quotation").text_content())
 
