@@ -76,7 +76,7 @@ class Contents:
         return {
             "word": str(first.word),
             "count": sum(sense.count for sense in senses),
-            "score": round(self.scores.get(first.word, 0), 2),
+            "score": round(self.scores.get(first.word, 0), 3),
             "rank": ranks.get(first.word),
             "examined": first.examined,
             "note": first.note,

@@ -131,7 +131,7 @@ function mapFigure(senses) {
 function entryHeader(entry, order) {
   const facts = `${standingOf(entry)} · ${counted(entry.count, "use")}`;
   const rank = `rank ${integers.format(entry.rank)} of ${integers.format(byId("entry-view").dataset.splitWords)}`;
-  const ambiguity = entry.rank && [` · ambiguity ${entry.score.toFixed(2)}`, html("span", {}, `, ${rank}`)];
+  const ambiguity = entry.rank && [` · ambiguity ${entry.score.toFixed(3)}`, html("span", {}, `, ${rank}`)];
   const step = (rel, other) =>
     other && html("a", { rel, href: addressOf(other) }, html("bdi", {}, spelling(other.word)));
   const place = order.indexOf(entry);

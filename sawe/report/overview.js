@@ -27,7 +27,7 @@ function overviewRow(entry) {
     html("td", { class: "labels" }, html("div", {}, labels, remark)),
     html("td", { class: "figure" }, `${entry.senses.length}`),
     html("td", { class: "figure" }, integers.format(entry.count)),
-    html("td", { class: "figure" }, isSplit && entry.score.toFixed(2)),
+    html("td", { class: "figure" }, isSplit && entry.score.toFixed(3)),
   );
 }
 
