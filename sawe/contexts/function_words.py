@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sawe.arrays import Mask
+from sawe.arrays import Floats, Mask
 from sawe.contexts.sampling import embed_windows, sample_uses
 from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import WordIds
@@ -10,6 +10,7 @@ from sawe.corpus.numbered import WordIds
 _FREQUENT = 2e-4
 _N_USES = 400
 _FEWEST_PEERS = 100
+_FEWEST_AXES = 6
 
 
 def find_function_words(contexts: Contexts, text: WordIds, workers: int) -> Mask:
@@ -20,18 +21,27 @@ def find_function_words(contexts: Contexts, text: WordIds, workers: int) -> Mask
     is_frequent = (contexts.frequencies > _FREQUENT) & (text.counts > 1)
     found = np.zeros(len(is_frequent), bool)
     # Without the long tail of real language, such as in a list of codes, there are no function words.
-    if not _FEWEST_PEERS <= np.count_nonzero(is_frequent) <= len(found) / 3:
+    if not _FEWEST_PEERS <= np.count_nonzero(is_frequent) <= len(found) * 0.6:
         return found
     plain = contexts.with_ice(gate=False, slots=0)
     batches = list(sample_uses(text, is_frequent * _N_USES, plain.reach, 0, workers))
     ices = np.concatenate([embed_windows(plain, batch.windows)[0] for batch in batches])
     ices -= ices.mean(axis=0)
     variances, axes = np.linalg.eigh(ices.T @ ices)
-    ices = ices @ (axes / np.sqrt(np.maximum(variances, 1e-6 * variances[-1] + 1e-20)))
+    whitening = axes / np.sqrt(np.maximum(variances, 1e-6 * variances[-1] + 1e-20))
+    by_word = np.split(ices, np.cumsum([size for batch in batches for size in np.diff(batch.offsets)])[:-1])
 
-    sizes = np.concatenate([np.diff(batch.offsets) for batch in batches])
-    starts = np.cumsum(sizes) - sizes
-    squares = np.add.reduceat(np.einsum("ij,ij->i", ices, ices), starts)
-    focus = (np.square(np.add.reduceat(ices, starts)).sum(axis=1) - squares) / (sizes * (sizes - 1))
-    found[is_frequent] = focus < np.median(focus) * 0.55 * (contexts.frequencies[is_frequent] / 1e-3) ** 0.4
+    focus = np.array([_mean_product(own @ whitening) for own in by_word])
+    is_diffuse = focus < np.median(focus) * 0.55 * (contexts.frequencies[is_frequent] / 1e-3) ** 0.4
+    found[is_frequent] = [low and _has_many_topics(own) for low, own in zip(is_diffuse, by_word, strict=True)]
     return found
+
+
+def _mean_product(rows: Floats) -> float:
+    return float(np.square(rows.sum(axis=0)).sum() - np.square(rows).sum()) / (len(rows) * (len(rows) - 1))
+
+
+def _has_many_topics(ices: Floats) -> bool:
+    """A homonym has little focus too if its few meanings fill the corpus, but its ICEs span few axes."""
+    moments = ices.T @ ices
+    return bool(np.trace(moments) ** 2 > _FEWEST_AXES * np.square(moments).sum())

@@ -24,7 +24,8 @@ class ICE:
     distance_power
         A word counts distance ** -distance_power.
     gate
-        Also weigh each word by its likeness to the word in the centre.
+        Also weigh each word by its likeness to the word in the centre, if the corpus has more than a few
+        topics.
     slots
         The weight of a second part, which tells what usually stands between the nearest four neighbours.
     skip_self

@@ -17,6 +17,7 @@ from sawe.vectors.cosine import lengths, unit
 
 SMOOTHING = 3e-4
 _NEGLIGIBLE = 0.1  # of an average token; skipping such words saves a third of the work
+_FEWEST_AXES_FOR_GATE = 4  # among fewer, a word between two topics is like neither of them
 _N_SLOTS, _SLOT_WIDTH = core.SLOTS_SHAPE
 _SLOT_WEIGHTS = (0.7, 1.0, 1.0, 0.7)
 _SLOT_SHRINKAGE = 5  # in content words: a slot seen less often than this says little
@@ -52,6 +53,8 @@ class Contexts:
         if ice.vectors == "whitened" or ice.slots:
             centre, axes = _principal_axes(vectors, frequencies, ice.dimensions)
             whitened = vectors @ axes - centre @ axes
+            if ice.gate and _effective_rank(axes) < _FEWEST_AXES_FOR_GATE:
+                ice = replace(ice, gate=False)
         table = padded(whitened if ice.vectors == "whitened" else vectors)
         weights = weights / (float((frequencies * weights * lengths(table)).sum(dtype=float)) or 1)
         if ice.weighting == "smooth":
@@ -170,6 +173,12 @@ def _principal_axes(vectors: Floats, frequencies: Floats, most: int) -> tuple[Fl
     return centre.astype(np.float32), np.ascontiguousarray((axes * scales)[:, ::-1][:, :most], np.float32)
 
 
+def _effective_rank(axes: Floats) -> float:
+    """(sum of variances)^2 / sum of their squares. An axis has the length variance ** -0.25."""
+    variances = lengths(axes.T).astype(float) ** -4
+    return float(variances.sum() ** 2 / np.square(variances).sum())
+
+
 def _expected_fillers(whitened: Floats, weights: Floats, text: WordIds, workers: int) -> Floats:
     """For each word and slot: how the words that it stands beside, in that slot, differ from all words."""
     fillers = core.aligned_zeros(len(whitened), _SLOT_WIDTH)
@@ -185,7 +194,9 @@ def _expected_fillers(whitened: Floats, weights: Floats, text: WordIds, workers:
             if stop[0]:
                 return
             core.add_to_slot(words, slot, fillers, sums)
-        sums = (sums - sums[:, -1:] * mean) / (sums[:, -1:] + _SLOT_SHRINKAGE)
+        mass = sums[:, -1:].copy()
+        sums -= mass * mean
+        sums /= mass + _SLOT_SHRINKAGE
         sums *= _SLOT_WEIGHTS[slot] / np.sqrt(np.maximum(lengths(sums), 1e-12))[:, None]
         slots[:, slot * _SLOT_WIDTH : (slot + 1) * _SLOT_WIDTH] = sums
 

@@ -163,8 +163,8 @@ class BaseModel(WordQueries):
         trainer = self._trainer(run, matrices, self.compute_loss)
         self._run_passes(run, WORD_PHASE, trainer, self.epochs, (self.alpha, self.min_alpha))
 
-    def _trainer(self, run: Run, matrices: Matrices, count_loss: bool = False) -> Trainer:
-        objective = Objective(
+    def _objective(self) -> Objective:
+        return Objective(
             counts=self._counts(),
             skip_gram=bool(self.sg),
             cbow_mean=bool(self.cbow_mean),
@@ -175,9 +175,11 @@ class BaseModel(WordQueries):
             sample=self.sample,
             paths=self._paths() if self.hs else None,
         )
+
+    def _trainer(self, run: Run, matrices: Matrices, count_loss: bool = False) -> Trainer:
         return Trainer(
             run.text,
-            objective,
+            self._objective(),
             matrices,
             workers=self.workers,
             block_size=self.batch_words,

@@ -16,6 +16,9 @@ from sawe.models.pretrained import Pretrained, VectorSource, check_vector_source
 from sawe.models.sense_settings import SenseSettings
 from sawe.vectors import KeyedVectors
 
+DEFAULT_EPOCHS, _MOST_EPOCHS = 5, 200
+_ENOUGH_TOKENS = 1_500_000  # in one pass, after subsampling
+
 
 @dataclass
 class Start:
@@ -27,6 +30,7 @@ class Start:
     trim_rule: TrimRule | None = None
     callbacks: Sequence[Any] = ()
     checkpoint: PathLike | None = None
+    chooses_epochs: bool = False
     is_unfinished: bool = False
 
     def __post_init__(self) -> None:
@@ -91,6 +95,11 @@ class SenseVocabulary(SenseSettings):
         super()._build_vocab_of(corpus, update, trim_rule or self._start.trim_rule, min_count)
         if given is not None:
             self._start_from(given, corpus)
+
+    def _enough_epochs(self) -> int:
+        """Five passes leave the vectors of a small corpus near their random start, so it gets more."""
+        n_kept = float(self._counts() @ self._objective().keep_chances())
+        return min(int(DEFAULT_EPOCHS * max(_ENOUGH_TOKENS / max(n_kept, 1), 1) ** 0.5), _MOST_EPOCHS)
 
     def _given_vectors(self, corpus: Corpus) -> Pretrained | None:
         """The constructor's `vectors`, if they can serve."""

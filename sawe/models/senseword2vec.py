@@ -13,7 +13,7 @@ from sawe.corpus.vocabulary import TrimRule
 from sawe.models.pretrained import VectorSource
 from sawe.models.sense_edits import SenseEdits
 from sawe.models.sense_saving import SenseSaving
-from sawe.models.sense_vocabulary import Start
+from sawe.models.sense_vocabulary import DEFAULT_EPOCHS, Start
 from sawe.models.settings import refuse_unknown
 from sawe.senses.seeds import Seeds
 
@@ -38,7 +38,8 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         Existing vectors to start from: `KeyedVectors`, a file or a model. They stay as they are; the word
         passes only fit what is missing.
     epochs
-        Passes that train word vectors: 5, or 1 with `vectors`. With 0, a stream rule starts at random.
+        Passes that train word vectors: 5, or 1 with `vectors`. `train()` takes more over a corpus of
+        under about 2M tokens, up to 200 for a tiny one. With 0, a stream rule starts at random.
     sense_epochs, sense_alpha, sense_min_alpha
         The passes that train sense vectors, and their first and last rate. They default to the clusterer's:
         none for "biscuit", which computes them; 5 from 0.02 for the published stream rules; otherwise 2 from
@@ -99,7 +100,8 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         refuse_unknown("SenseWord2Vec", unknown)
         start = Start(vectors, output_vectors, vector_size, trim_rule, tuple(callbacks), checkpoint)
         vector_size = 200 if vector_size is None else vector_size
-        epochs = (5 if vectors is None else 1) if epochs is None else epochs
+        start.chooses_epochs = epochs is None and vectors is None
+        epochs = (DEFAULT_EPOCHS if vectors is None else 1) if epochs is None else epochs
         self._configure(locals())
         self._reset()
         self._start = start
@@ -154,6 +156,8 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         if not len(self._wv) or start.is_unfinished:
             start.is_unfinished = True  # after an interruption, the next call starts over or resumes
             self._build_vocab_of(corpus, False, start.trim_rule)
+        if start.chooses_epochs and len(self._wv) and self.epochs == DEFAULT_EPOCHS:
+            self.epochs = self._enough_epochs()
         self._train_on(corpus, options["callbacks"], options["checkpoint"])
         self._start = Start(callbacks=start.callbacks)
         return self
