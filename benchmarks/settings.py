@@ -26,9 +26,10 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--megabytes", type=float, default=10, help="of the corpus to use (default: 10)")
     arguments.add_argument("--epochs", type=int, default=1, help="default: 1")
-    arguments.add_argument("--only", default="", help="run the cases whose names contain this")
+    arguments.add_argument("--only", default="", help="run the cases whose names contain this, or threads")
+    arguments.add_argument("--score", action="store_true", help="also compare analogies and WordSim-353")
     options = arguments.parse_args()
-    common = {"epochs": options.epochs, "workers": options.workers}
+    common = {"epochs": options.epochs, "workers": options.workers, "score": options.score}
 
     print_setup(options.workers, ["gensim"])
     with plain_copy(options.corpus, options.megabytes) as path:
@@ -36,19 +37,19 @@ def main() -> None:
         with short_lines.open("w", encoding="utf-8") as file:
             file.writelines(" ".join(words) + "\n" for words in sawe.LineSentence(path, 5))
 
-        print_row("Settings", "gensim, s", "sawe, s", "Speed", is_header=True)
+        benchmarks = ["Analogies", "WordSim-353"] if options.score else []
+        print_row("Settings", "gensim, s", "sawe, s", "Speed", *benchmarks, is_header=True)
         for name, settings in CASES.items():
             if options.only in name:
                 corpus = short_lines if FIVE_WORDS in name else path
-                theirs, ours = (
-                    measure(each, corpus, **settings | common).seconds for each in ("gensim", "sawe")
-                )
-                print_row(name, f"{theirs:.1f}", f"{ours:.2f}", f"{theirs / ours:.1f}x")
+                theirs, ours = (measure(each, corpus, **settings | common) for each in ("gensim", "sawe"))
+                times = f"{theirs.seconds:.1f}", f"{ours.seconds:.2f}"
+                scores = map("{:.3f} (gensim {:.3f})".format, ours.scores, theirs.scores)
+                print_row(name, *times, f"{theirs.seconds / ours.seconds:.1f}x", *scores)
 
-        one, many = (measure("sawe", path, **REFERENCE, workers=n).seconds for n in (1, options.workers))
-        print(
-            f"\nAt the reference settings, sawe on {options.workers} threads is {one / many:.2f}x one thread."
-        )
+        if options.only in "threads":
+            one, many = (measure("sawe", path, **REFERENCE, workers=n).seconds for n in (1, options.workers))
+            print(f"\nAt the reference settings, {options.workers} threads are {one / many:.2f}x one.")
 
 
 if __name__ == "__main__":
