@@ -13,11 +13,11 @@ def pick(
     int64_t start,
     const int64_t[::1] counts,
     const int64_t[::1] offsets,
-    int64_t[:, ::1] state,  # INOUT: for each word, its credit and the uses picked
+    int64_t[:, ::1] state,  # INOUT: for each word: credit, uses picked, uses in this stretch, choice
     int64_t[::1] positions,  # OUT
     uint64_t seed,
 ):
-    """Fill positions[offsets[w]:offsets[w + 1]] with uses spread evenly over w's first `counts[w]`.
+    """Fill positions[offsets[w]:offsets[w + 1]] with a use from each equal stretch of w's first `counts[w]`.
 
     Call it for each block of the corpus in turn. A word's positions end up in random order.
     """
@@ -30,14 +30,19 @@ def pick(
             if word < 0:
                 continue
             room = offsets[word + 1] - offsets[word]
+            if state[word, 1] == room:
+                continue
             state[word, 0] += room
-            if state[word, 0] >= counts[word] and state[word, 1] < room:
-                state[word, 0] -= counts[word]
+            state[word, 2] += 1
+            # Any of the stretch, since a fixed stride would miss senses that take turns.
+            state[word, 3] = state[word, 3] if below(next_random(&seed), state[word, 2]) else start + i
+            if state[word, 0] >= counts[word]:
+                state[word, 0], state[word, 2] = state[word, 0] - counts[word], 0
                 last = offsets[word] + state[word, 1]
                 state[word, 1] += 1
                 other = offsets[word] + below(next_random(&seed), state[word, 1])
                 positions[last] = positions[other]
-                positions[other] = start + i
+                positions[other] = state[word, 3]
 
 
 def independent(const int32_t[:, ::1] windows):

@@ -51,7 +51,7 @@ def sample_uses(
     among = text.counts if among is None else np.minimum(among, text.counts)
     sizes = np.minimum(wanted, among)
     offsets = offsets_of(sizes)
-    positions, state = np.zeros(offsets[-1], np.int64), np.zeros((len(sizes), 2), np.int64)
+    positions, state = np.zeros(offsets[-1], np.int64), np.zeros((len(sizes), 4), np.int64)
     for start, ids in text.blocks():
         pick(ids, start, among, offsets, state, positions, (seed + start) % 2**64)
 

@@ -108,15 +108,20 @@ def test_picked_uses_are_evenly_spread_whatever_the_blocks(seed):
     counts = np.bincount(words[words >= 0], minlength=N_WORDS)
     sizes = random.integers(0, counts + 1)
     offsets, positions = offsets_of(sizes), np.zeros(sizes.sum(), np.int64)
-    state, step = np.zeros((N_WORDS, 2), np.int64), int(random.integers(1, 500))
+    state, step = np.zeros((N_WORDS, 4), np.int64), int(random.integers(1, 500))
     for start in range(0, len(words), step):
         _uses.pick(words[start : start + step], start, counts, offsets, state, positions, start)
     for word in np.flatnonzero(sizes):
-        nth = -(-np.arange(1, sizes[word] + 1) * counts[word] // sizes[word]) - 1
-        assert (
-            sorted(positions[offsets[word] : offsets[word + 1]])
-            == np.flatnonzero(words == word)[nth].tolist()
-        )
+        ends = -(-np.arange(1, sizes[word] + 1) * counts[word] // sizes[word])
+        nth = np.searchsorted(np.flatnonzero(words == word), positions[offsets[word] : offsets[word + 1]])
+        assert (words[positions[offsets[word] : offsets[word + 1]]] == word).all()
+        assert sorted(np.searchsorted(ends, nth, side="right")) == list(range(sizes[word]))
+
+
+def test_picking_misses_no_part_of_a_cycle():
+    positions, state = np.zeros(300, np.int64), np.zeros((1, 4), np.int64)
+    _uses.pick(np.zeros(1800, np.int32), 0, np.array([1800]), offsets_of([300]), state, positions, 1)
+    assert np.bincount(positions % 6, minlength=6).min() > 30
 
 
 @pytest.mark.parametrize("seed", range(5))
