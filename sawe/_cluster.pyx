@@ -4,10 +4,12 @@ Rows of ICEs and representatives are padded to 16 floats.
 """
 
 cimport cython
-from libc.math cimport INFINITY, expf, sqrt, sqrtf
+from libc.math cimport INFINITY, expf, fabsf, sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t
 
-from sawe._tiles cimport LANES, Row, add_scaled, clear, dot, dot_rows, set_scaled, splat
+from sawe._tiles cimport (
+    LANES, Row, add_scaled, clear, dot, dot_rows, prefetch, set_scaled, splat, square_rows, vec, vsum4,
+)
 
 import numpy as np
 

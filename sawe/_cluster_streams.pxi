@@ -4,6 +4,9 @@
 cdef enum:
     CLASSIC, DDCRP, CRP, KMEANS, MSSG, NP_MSSG
 
+cdef enum:
+    DOTS_PITCH = MAX_REPRESENTATIVES + 1 + SPARE  # with the newcomer
+
 RULES = {
     "biscuit-classic": CLASSIC, "ddcrp": DDCRP, "crp": CRP,
     "sequential-kmeans": KMEANS, "mssg": MSSG, "np-mssg": NP_MSSG,
@@ -77,12 +80,25 @@ cdef class Stream:
             centre[k] += splat(step) * (to[k] - centre[k])
 
     cdef inline int dot_kept(self, Row row, int32_t word, int sense, float* dots) noexcept nogil:
-        cdef int n = self.n_kept[word, sense]
-        dot_each(row, &self.representatives[word, sense, 0, 0], n, self.n_vecs * LANES, self.n_vecs, dots)
+        """Most words' representatives are out of cache, so this fetches eight rows ahead as it reads four."""
+        cdef int n = self.n_kept[word, sense], n_vecs = self.n_vecs, i, j
+        cdef Row first = <Row>&self.representatives[word, sense, 0, 0]
+        cdef Row rows[4]
+        cdef vec sums[4]
+        cdef Py_ssize_t k
+        for i in range(0, n, 4):
+            for j in range(4):
+                rows[j], sums[j] = first + min(i + j, n - 1) * n_vecs, splat(0)
+            for k in range(n_vecs):
+                for j in range((LANES + 3) // 4):
+                    prefetch(<float*>(rows[0] + 8 * n_vecs + 4 * k) + 16 * j)
+                for j in range(4):
+                    sums[j] += row[k] * rows[j][k]
+            vsum4(sums[0], sums[1], sums[2], sums[3], dots + i)
         return n
 
     cdef int nearest_representative(self, Row ice, float square, int32_t word, int n_senses) noexcept nogil:
-        cdef float dots[MAX_REPRESENTATIVES + 1 + SPARE]
+        cdef float dots[DOTS_PITCH]
         cdef float least = INFINITY, distance
         cdef int sense, i, best = 0
         for sense in range(n_senses):
@@ -112,7 +128,7 @@ cdef class Stream:
     cdef int draw(self, Row ice, float square, int32_t word, int n_senses, double chance) noexcept nogil:
         """The sense that `chance` falls on; -1 if every weight is zero."""
         cdef float weights[MAX_SENSES + 1]
-        cdef float dots[MAX_REPRESENTATIVES + 1 + SPARE]
+        cdef float dots[DOTS_PITCH]
         cdef double total = 0, n_seen = 0
         cdef int sense, i
         cdef Row row
@@ -138,30 +154,41 @@ cdef class Stream:
         return -1
 
     cdef void keep(self, Row ice, float square, int32_t word, int sense, int n_senses) noexcept nogil:
-        """Add a representative. If that is one too many, evict the one far from home and close to rivals."""
-        cdef float dots[MAX_REPRESENTATIVES + 1 + SPARE]
-        cdef float badness[MAX_REPRESENTATIVES + 1]
-        cdef int n = self.n_kept[word, sense] + 1, other, i
-        cdef float centre_square, distance
-        cdef Row centre
-        set_scaled(<Row>&self.representatives[word, sense, n - 1, 0], ice, 1, self.n_vecs)
-        self.squares[word, sense, n - 1], self.n_kept[word, sense] = square, n
-        self.move_centre(word, sense, ice, 1.0 / n)
-        if n <= self.most_kept:
+        """Add a representative, and evict one if that is one too many."""
+        cdef int n = self.n_kept[word, sense], worst
+        set_scaled(<Row>&self.representatives[word, sense, n, 0], ice, 1, self.n_vecs)
+        self.squares[word, sense, n] = square
+        self.move_centre(word, sense, ice, 1.0 / (n + 1))
+        if n < self.most_kept:
+            self.n_kept[word, sense] = n + 1
             return
-        for i in range(n):
-            badness[i] = 0
-        for other in range(n_senses):
-            centre = <Row>&self.centres[word, other, 0]
-            centre_square = dot(centre, centre, self.n_vecs)
-            for i in range(self.dot_kept(centre, word, sense, dots)):
-                distance = sqrtf(max(self.squares[word, sense, i] + centre_square - 2 * dots[i], 0))
-                badness[i] += distance if other == sense else -distance
-        i, n = largest(badness, n), n - 1
-        cdef Row evicted = <Row>&self.representatives[word, sense, i, 0]
+        worst = self.least_desirable(word, sense, n + 1, n_senses)
+        cdef Row evicted = <Row>&self.representatives[word, sense, worst, 0]
         self.move_centre(word, sense, evicted, -1.0 / n)
         set_scaled(evicted, ice, 1, self.n_vecs)
-        self.squares[word, sense, i], self.n_kept[word, sense] = square, n
+        self.squares[word, sense, worst] = square
+
+    cdef int least_desirable(self, int32_t word, int sense, int n, int n_senses) noexcept nogil:
+        """Of the sense's `n` representatives, the one that is far from home and close to rivals."""
+        cdef Row centres[MAX_SENSES + SPARE]
+        cdef Row kept[DOTS_PITCH]
+        cdef float dots[MAX_SENSES][DOTS_PITCH]
+        cdef float centre_squares[MAX_SENSES + SPARE]
+        cdef float badness[DOTS_PITCH]
+        cdef const float* squares = &self.squares[word, sense, 0]
+        cdef float sign
+        cdef int other, i
+        for other in range(n_senses):
+            centres[other] = <Row>&self.centres[word, other, 0]
+        for i in range(n):
+            kept[i], badness[i] = <Row>&self.representatives[word, sense, i, 0], 0
+        square_rows(centres, n_senses, self.n_vecs, centre_squares)
+        dot_rows(centres, n_senses, kept, n, self.n_vecs, dots[0], DOTS_PITCH, NULL)
+        for other in range(n_senses):
+            sign = 1 if other == sense else -1
+            for i in range(n):
+                badness[i] += sign * sqrtf(fabsf(squares[i] + centre_squares[other] - 2 * dots[other][i]))
+        return largest(badness, n)
 
 
 cdef inline float cosine_of(Row ice, float square, Row other, int n_vecs) noexcept nogil:

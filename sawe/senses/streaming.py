@@ -10,7 +10,7 @@ import numpy as np
 from sawe.arrays import Floats, Ids, Mask
 from sawe.checks import require_memory
 from sawe.clusterers.base import Split
-from sawe.clusterers.streams import CRP, StreamClusterer
+from sawe.clusterers.streams import CRP, ClassicBiscuit, StreamClusterer
 from sawe.contexts.sampling import embed_windows, sample_uses
 from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import WordIds
@@ -50,6 +50,8 @@ class Streaming:
 
         width, n_rows = contexts.embedder.width, self.n_words + len(words) * rule.max_senses
         n_floats = sum(prod(shape) for shape, _ in rule.state_shapes(len(words), width).values())
+        if isinstance(rule, ClassicBiscuit):  # it fills its room, which is copied on the way into the model
+            n_floats *= 5
         require_memory(
             4 * (n_floats + n_rows * padded_width(self.size)),
             f"{rule.NAME} on {len(words):,} words",
