@@ -40,7 +40,7 @@ VARIANTS = {
     "no slots": ({"ice": ICE(slots=0)}, {}),
     "window 8": ({"ice": ICE(window=8)}, {}),
     "all uses, not the independent ones": ({}, {(survey, "independent"): lambda rows: np.arange(len(rows))}),
-    "8 representatives": ({"representatives": 8}, {}),
+    **{f"{n} representatives": ({"representatives": n}, {}) for n in (6, 40)},
     "no eviction": ({}, {(biscuit, "_peeked_cosine"): lambda ices, width: -2.0}),
     "no cores": ({}, {(Biscuit, "_grouped"): without_cores}),
     "one round": ({}, {(biscuit, "N_ROUNDS"): 1}),

@@ -117,7 +117,8 @@ def settle(ices: Floats, width: int, rows: Floats, counts: Counts) -> tuple[Floa
 def group(rows: Floats, counts: Counts, start: int, most_cost: float, fewest: float) -> int:
     """Merge representatives in place, by their columns from `start` on. Returns how many lead the rows.
 
-    Groups merge while that costs under `most_cost`, and then while one has under `fewest` members.
+    Groups merge while that costs under `most_cost` * (groups / 4) ** 0.3, and then while one has under
+    `fewest` members.
     """
 
 def spread(rows: Floats, counts: Counts, stop: int, square: float) -> float:

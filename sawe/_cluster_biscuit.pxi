@@ -4,7 +4,8 @@
 from libc.math cimport pow
 
 cdef double SHRINKAGE = 0.04
-cdef double SIZE_POWER = 0.15
+cdef double SIZE_POWER = 0.2
+cdef double CROWD_POWER = 0.3
 
 
 cdef struct Sums:
@@ -159,23 +160,25 @@ cdef inline double cheapest_pair(
 def group(float[:, ::1] rows, int64_t[::1] counts, int start, double most_cost, double fewest):
     """Merge representatives in place, by their columns from `start` on, where each ICE has length 1.
 
-    Groups merge while that costs under `most_cost`, and then while one has under `fewest` members.
+    Groups merge while that costs under `most_cost`, and then while one has under `fewest` members. That
+    cost is for four groups: the more there are, the more it takes to stay apart.
     Returns how many are left; they are the first rows.
     """
     cdef Groups groups
     cdef double costs[MAX_REPRESENTATIVES][MAX_REPRESENTATIVES]
-    cdef int a, b, i, n_left = 0, n_vecs = rows.shape[1] // LANES
+    cdef int a, b, i, n_groups = 0, n_left = 0, n_vecs = rows.shape[1] // LANES
     cdef int pair[2]
     view_groups(&groups, rows, counts, start, rows.shape[1], 1)
     with nogil:
         for a in range(groups.n):
+            n_groups += groups.counts[a] > 0
             for b in range(a + 1, groups.n):
                 costs[a][b] = merging_cost(&groups, a, b)
         while (
-            cheapest_pair(&groups, costs, INFINITY, pair) < most_cost
+            cheapest_pair(&groups, costs, INFINITY, pair) < most_cost * pow(n_groups / 4.0, CROWD_POWER)
             or cheapest_pair(&groups, costs, fewest, pair) < INFINITY
         ):
-            a, b = pair[0], pair[1]
+            a, b, n_groups = pair[0], pair[1], n_groups - 1
             add_scaled(<Row>&rows[a, 0], <Row>&rows[b, 0], 1, n_vecs)
             for i in range(groups.n):
                 groups.dots[a][i] += groups.dots[b][i]

@@ -15,7 +15,7 @@ from sawe.vectors.cosine import lengths, unit
 
 N_PEEKED = 20
 N_ROUNDS = 2  # of settling and grouping
-MOST_COST, LEAST_SPREAD = 0.31, 0.027  # at the default granularity
+MOST_COST, LEAST_SPREAD = 0.285, 0.03  # at the default granularity
 USES_PER_REPRESENTATIVE = 5
 FEWEST_USES, SMALLEST_SHARE = 5, 0.01
 TIGHTNESS_BONUS = 0.2  # the cosine alone lets a diffuse sense take the edges of a tight one
@@ -40,7 +40,7 @@ class Biscuit(Clusterer):
     DECISION: ClassVar[Decision] = Decision(sharpness=12.0, half_evidence=0.12, least_prior=0.0)
 
     granularity: float = 0.5
-    representatives: int = 24
+    representatives: int = 16
     ice: ICE = ICE()  # noqa: RUF009 (it is frozen)
     min_uses: int = 30
     max_words: int | None = None

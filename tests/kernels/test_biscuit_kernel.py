@@ -79,10 +79,10 @@ def test_grouping_matches_numpy(kernel, seed, most_cost, fewest):
 
     while True:
         costs = {
-            (a, b): gap(x[:, WIDTH:], y[:, WIDTH:]) * (10 * len(x) * len(y) / (len(x) + len(y)) / 300) ** 0.15
+            (a, b): gap(x[:, WIDTH:], y[:, WIDTH:]) * (10 * len(x) * len(y) / (len(x) + len(y)) / 300) ** 0.2
             for (a, x), (b, y) in combinations(enumerate(groups), 2)
         }
-        due = [pair for pair in costs if costs[pair] < most_cost]
+        due = [pair for pair in costs if costs[pair] < most_cost * (len(groups) / 4) ** 0.3]
         due = due or [(a, b) for a, b in costs if min(len(groups[a]), len(groups[b])) < fewest]
         if not due:
             break
