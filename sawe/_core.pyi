@@ -44,6 +44,12 @@ class Rows:
     def __init__(self, shared: Floats, hot: Ids, slots: NDArray[np.int16]) -> None: ...
 
 @final
+class Noise:
+    """A Learner's supply of noise words, each drawn from `alias` and then dealt `n_uses` times."""
+
+    def __init__(self, outputs: Rows, alias: NDArray[np.uint32], n_uses: int) -> None: ...
+
+@final
 class Learner:
     """One thread's training state.
 
