@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from sawe.cli.files import STREAM, extension_of, identity_of, is_sawe_file
 from sawe.cli.options import refuse
 from sawe.corpus.readers import RawText, gather
 from sawe.corpus.tables import _JSON_LINES, _TAB_SEPARATED, Record, Table
-from sawe.corpus.text_files import find_files, read_pieces
+from sawe.corpus.text_files import document_name, find_files, read_pieces
 from sawe.files.text import TextDecodeError, open_text
 
 STDIN = "standard input"
@@ -65,8 +64,8 @@ class Inputs(RawText):
                 self._refuse_table(path)
 
     def pieces(self) -> Iterator[tuple[str, str]]:
-        for path in self.files:
-            name = STDIN if path == STREAM else os.path.basename(path)
+        for path, given in ((path, given) for given, files in self.files_of.items() for path in files):
+            name = STDIN if path == STREAM else document_name(path, given)
             if self.table is None:
                 yield from ((name, piece) for piece in self.text(path))
             else:

@@ -8,7 +8,15 @@ from operator import itemgetter
 from typing import IO, Any
 
 from sawe.checks import whole_number
-from sawe.corpus.text_files import PIECE_SIZE, PathLike, find_files, read_file, read_pieces, whole_lines
+from sawe.corpus.text_files import (
+    PIECE_SIZE,
+    PathLike,
+    find_files,
+    named_files,
+    read_file,
+    read_pieces,
+    whole_lines,
+)
 from sawe.corpus.tokenizers import WHITESPACE
 from sawe.files.text import TextDecodeError
 
@@ -30,9 +38,9 @@ class Files(RawText):
         self.paths, self.encoding = list(paths), encoding
 
     def pieces(self) -> Iterator[tuple[str, str]]:
-        for path in find_files(self.paths):
+        for name, path in named_files(self.paths):
             for piece in read_file(path, self.encoding):
-                yield os.path.basename(path), piece
+                yield name, piece
 
 
 class Texts(RawText):

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Literal, TextIO
 
 from sawe.corpus.readers import RawText, gather
-from sawe.corpus.text_files import PathLike, find_files
+from sawe.corpus.text_files import PathLike, find_files, named_files
 from sawe.files.streams import is_compressed
 from sawe.files.text import open_text
 
@@ -59,8 +59,7 @@ class Table(RawText):
             yield from self._read(path)
 
     def pieces(self) -> Iterator[tuple[str, str]]:
-        for path in find_files(self.paths):
-            name = os.path.basename(path)
+        for name, path in named_files(self.paths):
             yield from gather((group or name, text) for text, group in self._read(path))
 
     def _read(self, path: str) -> Iterator[Record]:

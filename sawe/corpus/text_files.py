@@ -33,6 +33,17 @@ def find_files(paths: Iterable[PathLike], recursive: bool = True) -> list[str]:
     return found
 
 
+def document_name(path: str, given: PathLike) -> str:
+    """What examples cite: the path of a file within the folder that was `given`, or else its last part."""
+    folder = os.path.expanduser(given)
+    return Path(path).relative_to(folder).as_posix() if os.path.isdir(folder) else os.path.basename(path)
+
+
+def named_files(paths: Iterable[PathLike]) -> list[tuple[str, str]]:
+    """`find_files`, each after its `document_name`."""
+    return [(document_name(path, given), path) for given in paths for path in find_files([given])]
+
+
 def _is_hidden(path: Path) -> bool:
     # The names are what Windows and macOS leave in folders, and hide only on their own systems.
     return path.name.startswith(".") or path.name in ("Thumbs.db", "desktop.ini", "__MACOSX")

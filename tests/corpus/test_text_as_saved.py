@@ -105,7 +105,7 @@ def test_folder_is_read_in_order_without_hidden_files(tmp_path):
         (tmp_path / name).write_bytes(data)
     corpus = Corpus(tmp_path, WORDS)
     assert spelled(corpus) == "a \nb \n"
-    assert {piece.document for piece in corpus.pieces} == {"z.txt", "b.txt"}
+    assert {piece.document for piece in corpus.pieces} == {"a/z.txt", "b.txt"}
     assert list(PathLineSentences(tmp_path)) == [["b"]]
 
 
@@ -202,3 +202,11 @@ def test_no_room_to_spill_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     with pytest.raises(OSError, match="set TMPDIR"):
         Corpus([["a"]], WHITESPACE)
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
+    for year in ("1900", "2000"):
+        (tmp_path / year).mkdir()
+        (tmp_path / year / "a.txt").write_text("some words")
+    pieces = Corpus([tmp_path, tmp_path / "1900" / "a.txt"], WORDS).pieces
+    assert list(dict.fromkeys(piece.document for piece in pieces)) == ["1900/a.txt", "2000/a.txt", "a.txt"]
