@@ -9,7 +9,7 @@ import numpy as np
 from sawe.arrays import Floats, Key
 from sawe.senses.examples import Example
 from sawe.senses.inventory import Inventory, Status
-from sawe.vectors.cosine import best_rows, cosine_blocks, unit
+from sawe.vectors.cosine import best_rows, cosine_blocks, lengths, unit
 
 N_NEIGHBORS = 10
 _LEAST_NEIGHBOR_COUNT = 20  # rarer words have vectors that have hardly moved from their start
@@ -122,17 +122,19 @@ class Senses(list[Sense]):
 
 def find_neighbors(senses: Sequence[Sense]) -> None:
     """Fill in the `neighbors` of many senses of one model, far faster than asking each."""
+    if not senses:
+        return
+    inventory = senses[0]._inventory
+    table = inventory.table
+    least_count = max(_LEAST_NEIGHBOR_COUNT, _LEAST_NEIGHBOR_SHARE * table.counts.sum())
+    familiar = np.flatnonzero(table.counts >= least_count)
+    if len(familiar) < 20 * N_NEIGHBORS:
+        familiar = np.arange(len(table))
+    vectors, owners = np.asarray(table.vectors)[familiar], table.words[familiar]
     for start in range(0, len(senses), 1024):
-        batch, inventory = senses[start : start + 1024], senses[start]._inventory
-        table, norms = inventory.table, inventory.sv._filled_norms()
-        is_known = table.counts >= max(_LEAST_NEIGHBOR_COUNT, _LEAST_NEIGHBOR_SHARE * table.counts.sum())
-        if np.count_nonzero(is_known) < 20 * N_NEIGHBORS:
-            is_known[:] = True
-        end = np.flatnonzero(is_known)[-1] + 1
-        blocks = cosine_blocks(table.vectors[:end], norms[:end], unit(np.array([s.vector for s in batch])))
-        bars = np.where(is_known[:end], 0, -4).astype(np.float32)
-        known = ((first, cosines + bars[first : first + cosines.shape[1]]) for first, cosines in blocks)
-        rows, _ = best_rows(known, len(batch), 3 * N_NEIGHBORS + inventory.most_senses)
+        batch = senses[start : start + 1024]
+        blocks = cosine_blocks(vectors, lengths(vectors), unit(np.array([sense.vector for sense in batch])))
+        rows, _ = best_rows(blocks, len(batch), 3 * N_NEIGHBORS + inventory.most_senses)
         for sense, own in zip(batch, rows, strict=True):
-            words = dict.fromkeys(map(inventory.words.__getitem__, table.words[own[own >= 0]].tolist()))
+            words = dict.fromkeys(map(inventory.words.__getitem__, owners[own[own >= 0]].tolist()))
             sense.neighbors = [word for word in words if word != sense.word][:N_NEIGHBORS]
