@@ -67,7 +67,10 @@ def check_writable(path: StrPath) -> None:
     elif not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {name}: there is no folder {target.parent}; create it first")
     else:
-        needed = [target.parent, target] if target.exists() else [target.parent]
+        needed = [target.parent]
+        with suppress(FileNotFoundError):
+            target.stat()  # unlike exists(), it raises for a name that is too long
+            needed.append(target)
     for each in needed:
         if not os.access(each, os.W_OK):
             raise PermissionError(f"cannot write {name}: {each} is not writable; choose another place")
