@@ -19,7 +19,7 @@ from sawe.training.checkpoint import Checkpoint
 PHASES = ["reading", "training words", "finding senses", "labelling", "training senses"]
 SEEDS = {"bank": {"shore": "river1 river2", "firm": "money1 money2"}}
 RUNS = {
-    "default": {"compute_loss": True},
+    "default": {"compute_loss": True, "sense_epochs": 2},
     "stream": {"clusterer": "biscuit-classic", "sense_epochs": 2, "hs": 1},
     "stream from random, with seeds": {"clusterer": "crp", "sense_epochs": 2, "epochs": 0, "seeds": SEEDS},
     "batch": {"clusterer": KMeans(words=["bank", "bass"])},
@@ -72,6 +72,7 @@ def test_further_training_resumes_too(trained, stop_at, path):
     more = planted_lines(600, 1, ("star", "cloth"), {"twill": ["cloth", "star"]})
 
     def go_on(model, **options):
+        model.sense_epochs = 1
         model.build_vocab(more, update=True)
         model.train(more, total_examples=len(more), epochs=2, **options)
         return saved_bytes(model)
@@ -88,22 +89,22 @@ def test_further_training_resumes_too(trained, stop_at, path):
 
 
 def test_finished_passes_are_not_run_again(lines, path, monkeypatch):
-    fit(lines, checkpoint=path)
+    fit(lines, checkpoint=path, sense_epochs=1)
     monkeypatch.setattr("sawe.training.trainer.Trainer.run", None)
-    assert len(fit(lines, checkpoint=path, workers=2).senses("bank")) > 1
+    assert len(fit(lines, checkpoint=path, sense_epochs=1, workers=2).senses("bank")) > 1
 
 
 def test_sense_passes_start_again_if_other_senses_are_found(lines, path, monkeypatch):
     """As they may be on another processor, where sums round differently."""
-    fit(lines, checkpoint=path)
-    bank, survey = fit(lines).wv.key_to_index["bank"], Survey.run
+    bank, survey = fit(lines, checkpoint=path, sense_epochs=1).wv.key_to_index["bank"], Survey.run
 
     def without_bank(self, *arguments):
         self.examined[bank] = False
         return survey(self, *arguments)
 
     monkeypatch.setattr(Survey, "run", without_bank)
-    assert_array_equal(fit(lines, checkpoint=path).sv.vectors, fit(lines).sv.vectors)
+    resumed, unbroken = (fit(lines, checkpoint=each, sense_epochs=1) for each in (path, None))
+    assert_array_equal(resumed.sv.vectors, unbroken.sv.vectors)
 
 
 def test_a_checkpoint_in_the_home_folder_is_found(lines, tmp_path, monkeypatch):
@@ -143,19 +144,19 @@ def test_an_unwritable_checkpoint_is_refused_before_training(lines, tmp_path, mo
 
 
 @pytest.mark.parametrize("phase", PHASES)
-def test_ctrl_c_stops_all_threads_and_train_can_be_called_again(lines, trained, path, monkeypatch, phase):
-    model = SenseWord2Vec(lines, checkpoint=path, **SETTINGS)
+def test_ctrl_c_stops_all_threads_and_train_can_be_called_again(lines, path, monkeypatch, phase):
+    model = SenseWord2Vec(lines, checkpoint=path, sense_epochs=1, **SETTINGS)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(
             Progress, "advance", lambda self, _: self.phase == phase and signal.raise_signal(signal.SIGINT)
         )
         model.train()
     assert "sawe" not in [thread.name for thread in threading.enumerate()]
-    assert answers(model.train()) == answers(trained)
+    assert answers(model.train()) == answers(fit(lines, sense_epochs=1))
 
 
 @pytest.mark.skipif(not hasattr(os, "O_TMPFILE"), reason="only Linux has files without names")
-def test_killed_processes_leave_only_the_checkpoint_and_the_last_one_finishes(python, trained, tmp_path):
+def test_killed_processes_leave_only_the_checkpoint_and_the_last_one_finishes(python, lines, tmp_path):
     (tmp_path / "temporary").mkdir()
     for phase in [*PHASES, "none"]:
         result = python(
@@ -167,10 +168,10 @@ def test_killed_processes_leave_only_the_checkpoint_and_the_last_one_finishes(py
 
             sawe.corpus.spill.MEMORY_LIMIT = 100
             Progress.advance = lambda self, _: self.phase == {phase!r} and raise_signal(SIGKILL)
-            fit(planted_lines(), checkpoint="checkpoint").save("model", examples=False)
+            fit(planted_lines(), checkpoint="checkpoint", sense_epochs=1).save("model", examples=False)
             """,
             TMPDIR=str(tmp_path / "temporary"),
         )
         assert result.returncode == (0 if phase == "none" else -signal.SIGKILL), result.stderr
         assert {each.name for each in tmp_path.rglob("*")} <= {"temporary", "checkpoint", "model"}
-    assert (tmp_path / "model").read_bytes() == saved_bytes(trained)
+    assert (tmp_path / "model").read_bytes() == saved_bytes(fit(lines, sense_epochs=1))

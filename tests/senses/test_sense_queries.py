@@ -63,7 +63,7 @@ def test_tagging_gives_the_labels_that_were_trained_on(lines, monkeypatch):
         return given
 
     monkeypatch.setattr(Labels, "__call__", record)
-    model = fit(lines)
+    model = fit(lines, sense_epochs=1)
     tags = [key for line in model.tag(lines) for key in [*line, None]]
     trained_on = {place: model.sv.index_to_key[row] for place, row in rows.items() if row >= 0}
     assert trained_on == {place: key for place, key in enumerate(tags) if key in model.sv.key_to_index}

@@ -216,15 +216,13 @@ def test_a_read_only_model_refuses_to_train(trained, lines, path):
     "target",
     ["sawe.senses.inventory.Inventory.label", "sawe.senses.census.Labels.__call__", "sawe.Biscuit.split"],
 )
-def test_an_error_in_a_worker_reaches_the_caller_and_training_can_start_over(
-    lines, trained, monkeypatch, target
-):
-    model = SenseWord2Vec(iter(lines), **SETTINGS)
+def test_an_error_in_a_worker_reaches_the_caller_and_training_can_start_over(lines, monkeypatch, target):
+    model = SenseWord2Vec(iter(lines), sense_epochs=1, **SETTINGS)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(target, lambda *_: 1 / 0)
         model.train()
     assert "sawe" not in [thread.name for thread in threading.enumerate()]
-    assert saved_bytes(model.train()) == saved_bytes(trained)
+    assert saved_bytes(model.train()) == saved_bytes(fit(lines, sense_epochs=1))
 
 
 def test_an_error_in_the_corpus_reaches_the_caller(lines):
@@ -248,7 +246,7 @@ def test_senses_do_not_depend_on_the_number_of_threads(lines, trained):
 
 def test_each_phase_is_logged(lines, caplog):
     with caplog.at_level(logging.INFO, "sawe"):
-        fit(lines)
+        fit(lines, sense_epochs=1)
     for phase in ("reading", "training words", "finding senses", "labelling", "training senses"):
         assert f"{phase}: " in caplog.text
 
