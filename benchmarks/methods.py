@@ -113,7 +113,8 @@ def print_tables(rows: dict[str, dict[str, float]]) -> None:
     """Cost, then quality."""
 
     def cell(row: dict[str, float], *scores: str, scale: int = 100, places: int = 1) -> str:
-        return " / ".join(f"{scale * row[score]:.{places}f}" for score in scores if score in row) or "-"
+        values = (round(scale * row[score], places) + 0.0 for score in scores if score in row)  # never -0.0
+        return " / ".join(f"{value:.{places}f}" for value in values) or "-"
 
     done = {name: rows[name] for name in METHODS if name in rows}
     print_row("Method", "Time, s", "Peak, GB", "Senses", "One pass, s", "Against gensim", is_header=True)
