@@ -21,6 +21,8 @@ from sawe.training.checkpoint import Checkpoint
 from sawe.training.trainer import Matrices, Objective, Trainer
 
 BLOCKS_PER_CHECKPOINT = 4096  # about 130M tokens
+# Windows that share their noise words learn a little less in a pass; a higher rate makes up for it.
+SKIP_GRAM_GAIN = 1.5
 WORD_PHASE = "training words"
 
 
@@ -192,6 +194,7 @@ class BaseModel(WordQueries):
         """Run `trainer` over the corpus `n_passes` times, at a rate that goes evenly between `rates`."""
         of_words = phase == WORD_PHASE
         schedule = np.linspace(*rates, n_passes + 1).tolist()
+        gain = SKIP_GRAM_GAIN if of_words and self.sg and not self.hs else 1
         starts = range(0, max(trainer.n_blocks, 1), BLOCKS_PER_CHECKPOINT)
         with Progress(phase, n_passes * len(run.text.corpus), log_every=run.report_delay) as progress:
             for epoch in range(n_passes):
@@ -204,7 +207,8 @@ class BaseModel(WordQueries):
                         self._call_back(run, "on_epoch_begin")
                     self._wv.norms = None
                     seed = [self.seed, self.train_count, of_words, epoch]
-                    totals = trainer.run(blocks, (schedule[epoch], schedule[epoch + 1]), seed, progress)
+                    first_rate, last_rate = gain * schedule[epoch], gain * schedule[epoch + 1]
+                    totals = trainer.run(blocks, (first_rate, last_rate), seed, progress)
                     if of_words:
                         self._n_trained += totals.n_trained
                         self.running_training_loss += totals.loss

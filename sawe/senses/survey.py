@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from sawe.arrays import Counts, Floats, Ids, Mask, offsets_of, ranges
+from sawe.arrays import Bytes, Counts, Floats, Ids, Mask, offsets_of, ranges
 from sawe.clusterers.base import Split
 from sawe.contexts._uses import independent, keywords, sum_rows
 from sawe.contexts.sampling import Uses, embed_windows, sample_uses
@@ -39,11 +40,11 @@ class Survey:
     def run(self, text: WordIds, wanted: Counts, seed: int, workers: int) -> tuple[SenseTable, Picks]:
         """The senses of each word of which uses are `wanted`, numbered in the order that they were found."""
         tables, picks, n_rows = [self.inventory.table.take(np.arange(0))], [_no_picks()], 0
-        reach = max(self.inventory.contexts.reach, KEYWORD_REACH)
+        reach, stop = max(self.inventory.contexts.reach, KEYWORD_REACH), np.zeros(1, np.uint8)
         with Progress("finding senses", int(np.minimum(wanted, text.counts).sum()), "uses") as progress:
             for batch in sample_uses(text, wanted, reach, seed, workers):
                 done = {}
-                with in_threads(self._survey, batch.chunks(), workers) as results:
+                with in_threads(partial(self._survey, stop=stop), batch.chunks(), workers, stop) as results:
                     for uses, result in results:
                         done[int(uses.words[0])] = result
                         progress.advance(len(uses.positions))
@@ -53,11 +54,13 @@ class Survey:
                     n_rows += len(table)
         return SenseTable.joined(tables), Picks(*map(np.concatenate, zip(*picks, strict=True)))
 
-    def _survey(self, uses: Uses) -> tuple[SenseTable, Picks]:
+    def _survey(self, uses: Uses, stop: Bytes) -> tuple[SenseTable, Picks]:
         contexts = self.inventory.contexts
         ices, evidence = embed_windows(contexts, uses.windows, self.for_biscuit)
         splits = {}
         for i in np.flatnonzero(self.examined[uses.words]).tolist():
+            if stop[0]:  # a batch clusterer may take seconds over a chunk
+                break
             own: slice | Counts = slice(uses.offsets[i], uses.offsets[i + 1])
             if self.for_biscuit:
                 own = uses.offsets[i] + independent(uses.windows[own])

@@ -154,9 +154,7 @@ class Trainer:
             for weights in self._weights:
                 weights.publish()
         if not all(weights.is_sane() for weights in self._weights):
-            raise FloatingPointError(
-                f"training diverged at a rate of {rates[0]:g}; train a new model with a lower alpha"
-            )
+            raise FloatingPointError("training diverged; train a new model with a lower alpha")
         return Totals(n_trained, loss)
 
     def _train_block(

@@ -37,7 +37,7 @@ class Reference:
         else:
             weights = [np.maximum(unit(np.array(kept)) @ unit(ice), 0).sum() for kept in self.members]
             new = self.rule.gamma / (sum(self.counts) + 1)
-        return np.append(weights, new)[: self.rule.max_senses]
+        return np.array([*weights, new], float)[: self.rule.max_senses]
 
     def choose(self, ice, draw):
         rule, new = self.rule, len(self.members)
