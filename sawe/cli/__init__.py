@@ -42,7 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # files and pipes get UTF-8 on every system
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
-    given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    if given[:1] in ([], ["help"]):
+        given = [*given[1:2], "--help"]
     handler, level = _Notices(), logger.level
     logger.addHandler(handler)
     try:
@@ -55,7 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         ):  # the class of usage errors differs between versions of typer
             raise
         command_path = getattr(getattr(error, "ctx", None), "command_path", "sawe")
-        complain(f"{error.format_message().rstrip('.')}; see `{command_path} --help`")
+        message = error.format_message().rstrip(".")
+        complain(f"{message}{' See' if message.endswith('?') else '; see'} `{command_path} --help`")
         return MISUSED
     finally:
         logger.removeHandler(handler)

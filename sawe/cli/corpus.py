@@ -2,14 +2,24 @@
 
 import codecs
 import io
-import json
+import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
 from sawe.cli.errors import UsageError, complain
 from sawe.cli.files import STREAM, extension_of, identity_of, is_sawe_file
+from sawe.cli.kinds import (
+    MARKUP,
+    TABLES,
+    columns_of,
+    fields_of,
+    is_json_array,
+    is_structured,
+    kind_of_output,
+    refuse_document,
+)
 from sawe.cli.options import refuse
 from sawe.corpus.readers import RawText, gather
 from sawe.corpus.tables import _JSON_LINES, _TAB_SEPARATED, Record, Table
@@ -23,7 +33,7 @@ _LONGEST_HEADER = 1 << 24
 class Inputs(RawText):
     """A corpus given on the command line. `files` lists what will be read.
 
-    In a folder, the files that sawe saved are left out, and so are those in `apart`, such as seeds.
+    In a folder, sawe's own output is left out, and so are the files in `apart`, such as seeds.
     """
 
     def __init__(
@@ -35,18 +45,21 @@ class Inputs(RawText):
         field: str | None = None,
         delimiter: str | None = None,
         no_quotes: bool = False,
+        plain: bool = False,
         group: str | None = None,
         apart: Iterable[str] = (),
     ) -> None:
         if not paths and sys.stdin.isatty():
             raise UsageError("name the files or folders to read, or pipe text in")
-        self.paths, self.encoding = paths or [STREAM], encoding
+        self.paths, self.encoding, self.plain = paths or [STREAM], encoding, plain
         if self.paths.count(STREAM) > 1:
             raise UsageError("standard input can be read only once; give - once")
         if column is None:
             refuse("goes with --column", delimiter=delimiter, no_quotes=no_quotes)
         else:
             refuse("and --column do not go together; give one", field=field)
+        if plain:
+            refuse("and --plain do not go together; give one", column=column, field=field)
         self._is_json, self._delimiter = (
             field is not None,
             {"tab": "\t", "\\t": "\t"}.get(delimiter or "", delimiter),
@@ -54,14 +67,13 @@ class Inputs(RawText):
         self.table = None
         if (name := field if column is None else column) is not None:
             self.table = Table([], name, delimiter=self._delimiter or ",", group=group, quotes=not no_quotes)
-        self.files_of = {path: _files_of(path, set(map(identity_of, apart))) for path in self.paths}
+        self.files_of = {path: files_of(path, plain, set(map(identity_of, apart))) for path in self.paths}
         self.files = [file for files in self.files_of.values() for file in files]
-        if not self.files:
-            raise ValueError(f"there is no text file in {', '.join(self.paths)}; name a folder that has some")
+        require_files(self.files, self.paths)
         if self.table is None:
             refuse("goes with --column or --field", group=group)
-            for path in self.files:
-                self._refuse_table(path)
+            for path in () if plain else self.files:
+                self._refuse_by_name(path)
 
     def pieces(self) -> Iterator[tuple[str, str]]:
         for path, given in ((path, given) for given, files in self.files_of.items() for path in files):
@@ -75,8 +87,8 @@ class Inputs(RawText):
         """A plain file in pieces."""
         with self._open(path) as (file, name):
             for number, piece in enumerate(read_pieces(file, name)):
-                if not number and _fields_of(piece.partition("\n")[0]):
-                    raise _needs_column(name, piece.partition("\n")[0])
+                if not number and not self.plain and is_structured(piece):
+                    raise self._needs_column(name, piece)
                 yield piece
 
     def records(self, path: str) -> Iterator[Record]:
@@ -86,8 +98,7 @@ class Inputs(RawText):
             if self._is_json or extension_of(path) in _JSON_LINES:
                 yield from self.table._read_objects(file, name)
             else:
-                usual = "\t" if extension_of(path) in _TAB_SEPARATED else ","
-                yield from self.table._read_rows(file, name, self._delimiter or usual)
+                yield from self.table._read_rows(file, name, self._delimiter or _usual_delimiter(path))
 
     @contextmanager
     def _open(self, path: str) -> Iterator[tuple[TextIO, str]]:
@@ -104,42 +115,61 @@ class Inputs(RawText):
         finally:
             stream.detach()
 
-    def _refuse_table(self, path: str) -> None:
-        if extension_of(path) in (".csv", *_TAB_SEPARATED, *_JSON_LINES):
+    def _refuse_by_name(self, path: str) -> None:
+        if extension_of(path) in TABLES:
             with open_text(path, self.encoding) as file:
-                lines = iter(lambda: file.readline(_LONGEST_HEADER), "")
-                raise _needs_column(path, next((line for line in lines if line.strip()), ""))
+                raise self._needs_column(path, file.read(_LONGEST_HEADER))
+
+    def _needs_column(self, name: str, start: str) -> UsageError:
+        is_in_folder = name != STDIN and name not in self.paths
+        otherwise = "move it out of the folder" if is_in_folder else "pass --plain if it is ordinary text"
+        return UsageError(f"{name} {_advice(name, start)}; or {otherwise}")
 
 
-def _files_of(path: str, apart: set[object]) -> list[str]:
+def files_of(path: str, plain: bool = False, apart: Container[object] = ()) -> list[str]:
+    """The files to read for one argument. Unless `plain`, they are neither sawe's output nor documents."""
     if path == STREAM:
         return [path]
-    if is_sawe_file(path):
-        raise UsageError(f"{path} is a file that sawe saved, not text; leave it out of the corpus")
-    files = []
+    files, is_folder = [], os.path.isdir(os.path.expanduser(path))
     for file in find_files([path]):
-        if is_sawe_file(file):
-            complain(f"leaving out {file}, which sawe saved")
-        elif file == path or identity_of(file) not in apart:
+        if is_folder and identity_of(file) in apart:
+            continue
+        kind = kind_of_output(file)
+        if kind is None or (plain and not is_folder and not is_sawe_file(file)):
+            if not plain:
+                refuse_document(file)
             files.append(file)
+        elif is_folder:
+            complain(f"leaving out {file}, which is {kind}")
+        else:
+            remedy = "leave it out" if is_sawe_file(file) else "leave it out, or pass --plain"
+            raise UsageError(f"{file} is {kind}, not text to read; {remedy}")
+    if marked := [file for file in files if extension_of(file) in MARKUP and not plain]:
+        others = f" and {len(marked) - 1:,} more" * (len(marked) > 1)
+        complain(f"the markup in {marked[0]}{others} will be read as words; plain text gives better senses")
     return files
 
 
-def _fields_of(line: str) -> list[str]:
-    """The fields of a line that is a JSON object."""
-    try:
-        return list(json.loads(line)) if line.lstrip().startswith("{") else []
-    except (ValueError, RecursionError):
-        return []
+def require_files(files: list[str], paths: list[str]) -> None:
+    """Refuse folders in which nothing is left to read."""
+    if not files:
+        raise ValueError(f"there is no text file in {', '.join(paths)}; name a folder that has some")
 
 
-def _needs_column(name: str, first_line: str) -> UsageError:
-    if fields := _fields_of(first_line):
-        return UsageError(f"{name} is JSON Lines; choose its text with --field, among {fields!r:.300}")
-    if extension_of(name) in _JSON_LINES:
-        return UsageError(f"{name} is JSON; write one object on each line, and choose its text with --field")
-    delimiter = max(",;\t|", key=first_line.count)  # only for this advice; reading never guesses
-    columns = [column.strip(' "\n') for column in first_line[:1000].split(delimiter)]
-    usual = "\t" if extension_of(name) in _TAB_SEPARATED else ","
-    advice = f" and --delimiter {delimiter!r}" if delimiter != usual and len(columns) > 1 else ""
-    return UsageError(f"{name} is a table; choose its text with --column{advice}, among {columns!r:.300}")
+def _advice(name: str, start: str) -> str:
+    if not is_json_array(start) and (fields := fields_of(start)):
+        return f"is JSON Lines; choose its text with --field, among {fields!r:.300}"
+    if is_json_array(start) or extension_of(name) in _JSON_LINES:
+        return "is JSON; write one object on each line, and choose its text with --field"
+    first_line = start.lstrip().partition("\n")[0][:1000]
+    likeliest = max(",;\t|", key=first_line.count)  # only for this advice; reading never guesses
+    delimiter, cells = columns_of(start) or (likeliest, first_line.split(likeliest))
+    columns = [cell.strip(' "') for cell in cells]
+    option = ""
+    if delimiter != _usual_delimiter(name) and len(columns) > 1:
+        option = " and --delimiter " + ("tab" if delimiter == "\t" else repr(delimiter))
+    return f"is a table; choose its text with --column{option}, among {columns!r:.300}"
+
+
+def _usual_delimiter(path: str) -> str:
+    return "\t" if extension_of(path) in _TAB_SEPARATED else ","

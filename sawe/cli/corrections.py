@@ -11,10 +11,21 @@ from sawe.arrays import Key
 from sawe.cli.corpus import Inputs
 from sawe.cli.errors import UsageError
 from sawe.cli.files import check_model_output, check_outputs, open_model
-from sawe.cli.options import Column, Delimiter, Encoding, Field, Json, Model, NoQuotes, SeedsFile, Words
+from sawe.cli.options import (
+    Column,
+    Delimiter,
+    Encoding,
+    Field,
+    Json,
+    Model,
+    NoQuotes,
+    Plain,
+    SeedsFile,
+    Words,
+)
 from sawe.cli.output import as_json, sense_fields, show_senses
 from sawe.cli.queries import senses_named
-from sawe.cli.train import read_seeds
+from sawe.cli.seeds import read_seeds
 from sawe.senses.companion import companion_path
 from sawe.senses.sense import Sense
 from sawe.threads import usable_cores
@@ -92,6 +103,7 @@ def examine(
     field: Field = None,
     delimiter: Delimiter = None,
     no_quotes: NoQuotes = False,
+    plain: Plain = False,
     encoding: Encoding = "utf-8",
     output: Output = None,
     as_data: Json = False,
@@ -110,7 +122,14 @@ def examine(
         raise UsageError("give words to examine, or --seeds")
     others = [] if seeds is None else [seeds]
     text = Inputs(
-        corpus, encoding, column=column, field=field, delimiter=delimiter, no_quotes=no_quotes, apart=others
+        corpus,
+        encoding,
+        column=column,
+        field=field,
+        delimiter=delimiter,
+        no_quotes=no_quotes,
+        plain=plain,
+        apart=others,
     )
     given = read_seeds(seeds)
     with _editing(model, output, as_data, text.files + others) as (source, changed):

@@ -12,8 +12,9 @@ import typer
 from sawe import KeyedVectors, SenseWord2Vec
 from sawe.cli.errors import UsageError, complain
 from sawe.cli.files import STREAM, check_outputs, extension_of, model_files, open_model, open_model_or_vectors
-from sawe.cli.options import Model, ModelOrVectors, refuse
+from sawe.cli.options import Model, ModelOrVectors, OutputOrStream, refuse
 from sawe.cli.output import SENSE_FIELDS, as_json, inert, sense_fields
+from sawe.files.atomic import is_stream
 from sawe.files.streams import write_binary
 from sawe.progress import Progress
 from sawe.senses.sense import Sense, find_neighbors
@@ -32,9 +33,7 @@ def export(
     words: Annotated[
         list[str] | None, typer.Argument(metavar="WORD", help="Only these, in the inventory.")
     ] = None,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")
-    ] = STREAM,
+    output: OutputOrStream = STREAM,
     form: Annotated[
         str | None,
         typer.Option(
@@ -62,7 +61,12 @@ def export(
         raise UsageError(
             f"export wv (word vectors), sv (sense vectors) or senses (the inventory), not {what!r}"
         )
-    form = form or _BY_EXTENSION.get(extension_of(output), FORMATS[what][0])
+    check_outputs([output], model_files(model))
+    if form is None:
+        form = _BY_EXTENSION.get(extension_of(output), FORMATS[what][0])
+        if extension_of(output) not in ("", *_BY_EXTENSION):  # senses.xlsx would not open
+            endings = " or ".join(ending for ending, each in _BY_EXTENSION.items() if each in FORMATS[what])
+            raise UsageError(f"cannot tell a format from {output}; end it in {endings}, or give --format")
     if form not in FORMATS[what]:
         raise UsageError(
             f"{what} is written as {' or '.join(FORMATS[what])}, not {form}; choose with --format"
@@ -73,7 +77,6 @@ def export(
             raise UsageError(f"vectors are exported whole, so {words[0]!r} is left over; name a file with -o")
     if form == "binary" and output == STREAM and sys.stdout.isatty():
         raise UsageError("binary vectors would garble the terminal; name a file with -o")
-    check_outputs([output], model_files(model))
     target: Any = sys.stdout.buffer if output == STREAM else output
     source = open_model_or_vectors(model) if what == "wv" else open_model(model)
     if isinstance(source, KeyedVectors) or what != "senses":
@@ -114,6 +117,8 @@ def report(
     if output == STREAM:
         raise UsageError("the report is a page to open; give -o a file name")
     check_outputs([output], model_files(model))
+    if not (output.lower().endswith((".html", ".htm")) or is_stream(output)):
+        raise UsageError(f"the report is a web page, which would not open as {output}; end its name in .html")
     write_report(open_model(model), output, words or None, max_words=max_words, title=title)
     complain(f"wrote {output}; open it in a browser")
 

@@ -18,6 +18,7 @@ from sawe.senses.companion import companion_path
 from sawe.vectors.any_format import load_vectors
 
 STREAM = "-"  # standard input or output
+_TEXT = (".txt", ".md", ".csv", ".tsv", ".json", ".jsonl")  # as in `sawe train -o letters/*.txt`
 
 
 def open_model(path: str, mapped: bool = True) -> SenseWord2Vec:
@@ -61,6 +62,15 @@ def check_model_output(path: str, inputs: Iterable[str], others: Sequence[str] =
     if STREAM in (path, *others):
         raise UsageError("a model cannot go to standard output; give a file name")
     check_outputs([*(model_files(path) if _is_regular(path) else [path]), *others], inputs)
+    if (
+        extension_of(path) in _TEXT
+        and os.path.isfile(path)
+        and os.path.getsize(path)
+        and not is_sawe_file(path)
+    ):
+        raise UsageError(
+            f"the model would overwrite {path}, which is no model; give -o a name such as my.sawe"
+        )
 
 
 def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
@@ -102,9 +112,12 @@ def _load(path: str, mapped: bool) -> SenseWord2Vec:
 
 def _require_file(path: str) -> None:
     if not (os.path.isfile(os.path.expanduser(path)) or is_url(path)):
-        raise FileNotFoundError(
-            f"there is no model file {path!r}; the model comes first, and `sawe train` makes one"
-        )
+        remedy = "the model comes first, and `sawe train` makes one"
+        if os.path.isfile(f"{path}.sawe"):
+            remedy = f"did you mean {path}.sawe?"
+        raise FileNotFoundError(f"there is no model file {path!r}; {remedy}")
+    if path == companion_path(model := os.path.splitext(path)[0]) and is_sawe_file(model):
+        raise ValueError(f"{path} holds only examples; give the model, {model}")
 
 
 def _is_regular(path: str) -> bool:

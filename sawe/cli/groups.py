@@ -11,7 +11,7 @@ import typer
 from sawe.cli.corpus import Inputs
 from sawe.cli.errors import UsageError, complain
 from sawe.cli.files import check_outputs, extension_of, model_files, open_model
-from sawe.cli.options import Column, Corpus, Delimiter, Encoding, Field, Json, Model, NoQuotes, refuse
+from sawe.cli.options import Column, Corpus, Delimiter, Encoding, Field, Json, Model, NoQuotes, Plain, refuse
 from sawe.cli.output import as_json, show_shares, show_table
 from sawe.corpus.text_files import whole_lines
 from sawe.groups import ShareTable, gloss
@@ -42,6 +42,7 @@ def groups(
     field: Field = None,
     delimiter: Delimiter = None,
     no_quotes: NoQuotes = False,
+    plain: Plain = False,
     encoding: Encoding = "utf-8",
     as_data: Json = False,
 ) -> None:
@@ -61,8 +62,18 @@ def groups(
         refuse("limits the list of words, which --word replaces", top=top)
     if plot is not None and (len(words or ()) != 1 or extension_of(plot) != ".svg"):
         raise UsageError("--plot draws one --word, into a file whose name ends in .svg")
+    for path in (corpus or ())[1:]:
+        if path.isalpha() and not os.path.exists(path):
+            raise FileNotFoundError(f"there is no file or folder {path!r}; for a word, write --word {path}")
     text = Inputs(
-        corpus, encoding, column=column, field=field, delimiter=delimiter, no_quotes=no_quotes, group=group
+        corpus,
+        encoding,
+        column=column,
+        field=field,
+        delimiter=delimiter,
+        no_quotes=no_quotes,
+        plain=plain,
+        group=group,
     )
     if group is None and len(text.files) < 2:
         raise UsageError("one file is one group; name several, or a table's column of labels with --group")

@@ -32,6 +32,7 @@ SeedsFile = Annotated[
         metavar="FILE", help='Senses to use as given, in JSON: {"bank": {"river": "shore water", ...}}.'
     ),
 ]
+OutputOrStream = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Top = Annotated[int, typer.Option("--top", "-n", min=1, metavar="N", help="How many to list.")]
 MinCount = Annotated[int, typer.Option(min=0, metavar="N", help="Leave out words with fewer uses.")]
@@ -43,6 +44,7 @@ Delimiter = Annotated[
     typer.Option(metavar="CHAR", help="Between columns, such as ';' or tab. [default: , or tab in .tsv]"),
 ]
 NoQuotes = Annotated[bool, typer.Option("--no-quotes", help="Quotes in a table are ordinary characters.")]
+Plain = Annotated[bool, typer.Option("--plain", help="Read as ordinary text what looks like something else.")]
 
 
 def refuse(reason: str, **options: object) -> None:

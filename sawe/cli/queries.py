@@ -1,21 +1,25 @@
 """`sawe senses`, `neighbors`, `ambiguous` and `explain`."""
 
+import shlex
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from sawe import KeyedVectors, SenseWord2Vec, UnknownWordError
-from sawe.cli.errors import complain
+from sawe.cli.errors import UsageError, complain
 from sawe.cli.files import open_model, open_model_or_vectors
-from sawe.cli.options import Json, MinCount, Model, ModelOrVectors, Top, Words, each_known
+from sawe.cli.options import Json, MinCount, Model, ModelOrVectors, Top, each_known
 from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
 from sawe.groups import gloss
 from sawe.senses.sense import Sense, find_neighbors
 
+WordsOrKeys = Annotated[list[str], typer.Argument(metavar="WORD", help="Words, or senses such as bank#1.")]
+
 
 def senses(
     model: Model,
-    words: Words,
+    words: WordsOrKeys,
     examples: Annotated[int, typer.Option(min=0, metavar="N", help="Example lines for each sense.")] = 2,
     as_data: Json = False,
 ) -> None:
@@ -26,7 +30,7 @@ def senses(
       sawe senses letters.sawe bank spring
       sawe senses letters.sawe bank --examples 5 --json
     """
-    with each_known(words, open_model(model).senses) as found:
+    with each_known(words, partial(senses_named, open_model(model))) as found:
         find_neighbors([sense for own in found.values() for sense in own])
         if as_data:
             print(as_json([sense_fields(sense, examples) for own in found.values() for sense in own]))
@@ -34,11 +38,14 @@ def senses(
         for own in found.values():
             show_senses(own, examples)
             print()
+        if unexamined := [str(own[0].word) for own in found.values() if not own[0].examined]:
+            command = shlex.join(["sawe", "examine", model, *unexamined])
+            say(f"To look for more senses: {command} --corpus CORPUS")
 
 
 def neighbors(
     model: ModelOrVectors,
-    words: Annotated[list[str], typer.Argument(metavar="WORD", help="Words, or senses such as bank#1.")],
+    words: WordsOrKeys,
     top: Top = 10,
     plain: Annotated[bool, typer.Option("--wv", help="Compare whole words, not senses.")] = False,
     as_data: Json = False,
@@ -116,6 +123,8 @@ def explain(
       sawe explain letters.sawe bank "we fished from the bank of the river"
     """
     source, text = open_model(model), " ".join(sentence)
+    if len(word.split()) > len(text.split()):
+        raise UsageError("give the word first, and then the sentence")
     own = source.senses(word)
     places = [place for place, token in enumerate(source._tokenize(text)) if token == own[0].word]
     if not places:

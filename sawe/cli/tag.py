@@ -1,7 +1,10 @@
 """`sawe tag`."""
 
+import os
 import re
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -9,28 +12,37 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from sawe.cli.errors import UsageError
-from sawe.cli.files import STREAM, open_model, refuse_own_output
-from sawe.cli.options import Encoding, Model, refuse
+from sawe.cli.corpus import files_of, require_files
+from sawe.cli.errors import UsageError, complain
+from sawe.cli.files import STREAM, check_outputs, extension_of, model_files, open_model, refuse_own_output
+from sawe.cli.kinds import SPREADSHEETS, TABLES
+from sawe.cli.options import Encoding, Model, OutputOrStream, Plain, refuse
 from sawe.cli.output import as_json, inert
 from sawe.cli.passages import Passage, passages, read_text, token_spans
 from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer
+from sawe.files.streams import write_binary
 from sawe.senses.inventory import Inventory
 from sawe.senses.tagging import MOST_THREADS, Batch, Batcher, keys_of
 from sawe.share_plot import printable
 
 COLUMNS = ("line", "start", "end", "text", "key", "name", "probability")
 _NEEDS_QUOTES = re.compile('["\t\r\n]')
+_BETWEEN_BREAKS = re.compile("[^\t\n]+")
 _STEPS = 10_000  # probabilities have four decimals
 _MOST_REMEMBERED = 1 << 16
 
 
 def tag(
     model: Model,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Text; - for standard input.")] = STREAM,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="FILE", help="Text files and folders; - or none for standard input."),
+    ] = None,
+    output: OutputOrStream = STREAM,
     names: Annotated[bool, typer.Option("--names", help="Write word#name for a named sense.")] = False,
     offsets: Annotated[bool, typer.Option("--offsets", help="A tab-separated row for each token.")] = False,
     as_data: Annotated[bool, typer.Option("--json", help="Those rows as JSON Lines.")] = False,
+    plain: Plain = False,
     encoding: Encoding = "utf-8",
     workers: Annotated[
         int, typer.Option(min=1, max=MOST_THREADS, metavar="N", help="The most threads.")
@@ -39,32 +51,65 @@ def tag(
     """Give each word of a text its sense.
 
     Writes a line of keys for each line that it reads; an unknown word has no "#". With --offsets or --json
-    it writes each token's line, start, end, text, key, name and probability. Offsets count characters from
-    the start of the input, with its byte-order mark and both characters of a CRLF.
+    it writes each token's line, start, end, text, key, name and probability, after its file if you name a
+    folder or several files. Offsets count characters from the start of the file, with its byte-order mark
+    and both characters of a CRLF.
 
     \b
     Examples:
       echo "a walk on the river bank" | sawe tag letters.sawe
-      sawe tag letters.sawe diary.txt --offsets > diary.tsv
+      sawe tag letters.sawe letters/ --offsets -o tokens.tsv
       sawe tag letters.sawe diary.txt.gz --json | head
     """
     if offsets or as_data:
         refuse("is for lines of keys; rows always have the name", names=names)
-    refuse_own_output(file)
-    source = open_model(model)
+    if extension_of(output) in (".csv", *SPREADSHEETS):
+        raise UsageError(f"{output} would not open; for a spreadsheet, give --offsets and end it in .tsv")
+    source, paths = open_model(model), paths or [STREAM]
     inventory, tokenizer = source._senses, source.tokenizer or WHITESPACE
     if not isinstance(tokenizer, BuiltInTokenizer):
         raise UsageError("this model's tokenizer was a function, so it can read text only from Python")
+    files = _files_to_tag(paths, plain)
+    check_outputs([output], model_files(model) + files)
+    cites_files = len(paths) > 1 or os.path.isdir(os.path.expanduser(paths[0]))
     write = _Rows(inventory, tokenizer, as_data) if offsets or as_data else _Keys(keys_of(inventory, names))
-    make_batch, is_terminal = Batcher(inventory, tokenizer, workers), sys.stdout.isatty()
-    header = "\t".join(COLUMNS) + "\n" if offsets and not as_data else ""
-    for passage in passages(read_text(file, encoding), tokenizer, inventory.contexts.reach):
-        text = write(passage, make_batch(passage.text.removesuffix("\n").split("\n")))
-        if is_terminal:
-            text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
-        print(header, text, sep="", end="", flush=True)
-        header = ""
-    print(header, end="")
+    make_batch = Batcher(inventory, tokenizer, workers)
+    header = "file\t" * cites_files + "\t".join(COLUMNS) + "\n" if offsets and not as_data else ""
+    if header and output != STREAM:  # Excel reads a file as UTF-8 only if it has the mark
+        header = "\ufeff" + header
+    with _writer(output) as emit:
+        for file in files:
+            for passage in passages(read_text(file, encoding), tokenizer, inventory.contexts.reach):
+                batch = make_batch(passage.text.removesuffix("\n").split("\n"))
+                emit(header + write(passage, batch, file if cites_files else None))
+                header = ""
+        emit(header)
+
+
+def _files_to_tag(paths: list[str], plain: bool) -> list[str]:
+    for path in paths:
+        if " " in path and not (os.path.splitext(path)[1][1:] or os.path.exists(os.path.expanduser(path))):
+            raise FileNotFoundError(f"there is no file {path!r:.80}; to tag a sentence, pipe it in with echo")
+    files = [file for path in paths for file in files_of(path, plain)]
+    require_files(files, paths)
+    for file in files:
+        refuse_own_output(file)
+        if extension_of(file) in TABLES and not plain:
+            complain(f"{file} is tagged as ordinary text, with all its columns")
+    return files
+
+
+@contextmanager
+def _writer(output: str) -> Iterator[Callable[[str], object]]:
+    if output != STREAM:
+        with write_binary(output) as file:
+            yield lambda text: file.write(text.encode("utf-8", "backslashreplace"))
+    elif sys.stdout.isatty():
+        yield lambda text: print(
+            _BETWEEN_BREAKS.sub(lambda cell: printable(cell[0]), text), end="", flush=True
+        )
+    else:
+        yield lambda text: print(text, end="", flush=True)
 
 
 class _Keys:
@@ -73,7 +118,7 @@ class _Keys:
     def __init__(self, keys: NDArray[np.object_]) -> None:
         self.keys = keys
 
-    def __call__(self, passage: Passage, batch: Batch) -> str:
+    def __call__(self, passage: Passage, batch: Batch, _: str | None) -> str:
         lines: list[list[Any]] = batch.keys(self.keys)
         lines[0] = lines[0][passage.own]
         before, after = " " * bool(passage.own.start), "\n" * passage.text.endswith("\n")
@@ -89,7 +134,7 @@ class _Rows:
         self.senses = np.full(len(inventory.table) + 1, None, object)  # the last is for unknown tokens
         self.chances = np.array([*(str(n / _STEPS) for n in range(_STEPS + 1)), self.cell(None)], object)
 
-    def __call__(self, passage: Passage, batch: Batch) -> str:
+    def __call__(self, passage: Passage, batch: Batch, file: str | None) -> str:
         rows, sureness = batch.likeliest()
         rows, sureness = rows[passage.own], sureness[passage.own]
         spans, inventory = token_spans(passage.text, self.tokenizer)[passage.own], batch.inventory
@@ -97,7 +142,11 @@ class _Rows:
             key, name = (None, None) if row < 0 else (inventory.keys[row], inventory.table.names[row])
             between = ', "name": ' if self.is_json else "\t"
             self.senses[row] = self.cell(key) + between + self.cell(name)
-        lines = np.array([str(passage.line + n) for n in range(len(batch.sentences))], object)
+        if self.is_json:
+            opening = '"line": ' if file is None else f'"file": {self.cell(file)}, "line": '
+        else:
+            opening = "" if file is None else f"{self.cell(file)}\t"
+        lines = np.array([f"{opening}{passage.line + n}" for n in range(len(batch.sentences))], object)
         columns = zip(
             lines[batch.sentence_of_token()[passage.own]].tolist(),
             *(spans + passage.start).T.tolist(),
@@ -109,7 +158,7 @@ class _Rows:
         if not self.is_json:
             return "".join([f"{n}\t{a}\t{b}\t{text}\t{sense}\t{p}\n" for n, a, b, text, sense, p in columns])
         objects = (
-            f'{{"line": {n}, "start": {a}, "end": {b}, "text": {text}, "key": {sense}, "probability": {p}}}\n'
+            f'{{{n}, "start": {a}, "end": {b}, "text": {text}, "key": {sense}, "probability": {p}}}\n'
             for n, a, b, text, sense, p in columns
         )
         return "".join(objects)

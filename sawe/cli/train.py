@@ -1,25 +1,27 @@
 """`sawe train`."""
 
-import json
 import logging
 import os
+import shlex
 import time
+from contextlib import suppress
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from sawe import SenseWord2Vec
 from sawe.cli.corpus import Inputs
 from sawe.cli.errors import UsageError, complain, explain
-from sawe.cli.files import check_model_output, is_sawe_file
+from sawe.cli.files import check_model_output, is_sawe_file, open_model
 from sawe.cli.info import facts_of
-from sawe.cli.options import Column, Corpus, Delimiter, Encoding, Field, Json, NoQuotes, SeedsFile
+from sawe.cli.options import Column, Corpus, Delimiter, Encoding, Field, Json, NoQuotes, Plain, SeedsFile
 from sawe.cli.output import as_json
+from sawe.cli.seeds import read_seeds
 from sawe.clusterers import CLUSTERERS
-from sawe.files.text import open_text
 from sawe.progress import logger
 from sawe.senses.companion import companion_path
-from sawe.senses.seeds import Seeds, check_seeds
+from sawe.senses.inventory import Status
 
 
 def _setting(meaning: str, name: str, metavar: str = "N") -> Any:
@@ -38,6 +40,7 @@ def train(
     field: Field = None,
     delimiter: Delimiter = None,
     no_quotes: NoQuotes = False,
+    plain: Plain = False,
     group: Annotated[str | None, typer.Option(metavar="NAME", help="A column for examples to cite.")] = None,
     encoding: Encoding = "utf-8",
     tokenizer: Annotated[str, typer.Option(metavar="NAME", help="words, or whitespace.")] = "words",
@@ -93,6 +96,7 @@ def train(
         field=field,
         delimiter=delimiter,
         no_quotes=no_quotes,
+        plain=plain,
         group=group,
         apart=others,
     )
@@ -111,6 +115,7 @@ def train(
         model = SenseWord2Vec(text, seeds=given_seeds, **settings)
     except (TypeError, ValueError) as error:
         raise UsageError(explain(error)) from None
+    _warn_of_lost_names(output)
     if verbose:
         logger.setLevel(logging.INFO)
     if checkpoint is not None and is_sawe_file(checkpoint):
@@ -134,7 +139,7 @@ def train(
         print(as_json({"model": output, "seconds": round(seconds, 1), **facts}))
     else:
         size = "{tokens:,} tokens gave {senses:,} senses of {words:,} words".format(**facts)
-        complain(f"{size} in {seconds:.0f} s; next, try `sawe ambiguous {output}`")
+        complain(f"{size} in {seconds:.0f} s; next, try `sawe ambiguous {shlex.quote(output)}`")
 
 
 _SETTINGS = (
@@ -143,17 +148,11 @@ _SETTINGS = (
 )
 
 
-def read_seeds(path: str | None) -> Seeds | None:
-    """The seeds in a JSON file."""
-    if path is None:
-        return None
-    with open_text(path) as file:
-        text = file.read()
-    try:
-        seeds: Seeds = json.loads(text)
-        check_seeds(seeds)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"{path}, line {error.lineno}: {error.msg}; seeds must be JSON") from None
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{path}: {str(error).replace(chr(39), chr(34))}") from None
-    return seeds
+def _warn_of_lost_names(path: str) -> None:
+    """Names are the user's own work, and another run does not bring them back."""
+    with suppress(ValueError):  # it is damaged, or has no senses
+        senses = open_model(path)._senses if is_sawe_file(path) else None
+        if senses is not None:
+            is_seeded = senses.statuses[senses.table.words] == Status.SEEDED
+            if n_named := np.count_nonzero(senses.table.names[~is_seeded]):
+                complain(f"{path} will lose its named senses ({n_named:,}); to keep them, stop and change -o")

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from planted import about, fit
@@ -100,3 +101,18 @@ def test_output_appended_to_the_input_is_refused(here):
             [*COMMAND, "c.txt"], stdout=file, stderr=subprocess.PIPE, timeout=20, check=False
         )
     assert done.returncode == 2
+
+
+def test_rows_of_a_folder_cite_their_files(sawe, here):
+    (here / "texts").mkdir()
+    texts = {str(Path("texts", name)): text for name, text in (("a.txt", TEXT), ("b c.txt", MONEY))}
+    for name, text in texts.items():
+        (here / name).write_bytes(text.encode())
+    assert sawe("tag m.sawe texts --offsets -o t.tsv") == (0, "", "")
+    with open("t.tsv", encoding="utf-8-sig", newline="") as file:
+        table = list(csv.DictReader(file, delimiter="\t"))
+    objects = list(map(json.loads, sawe("tag m.sawe --json", *texts).out.splitlines()))
+    for rows in (table, objects):
+        assert len(rows) == sum(len(WORDS(text)) for text in texts.values())
+        assert all(texts[row["file"]][int(row["start"]) : int(row["end"])] == row["text"] for row in rows)
+        assert int(rows[-1]["line"]) == 1

@@ -1,0 +1,40 @@
+"""Reads the file that --seeds names."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from sawe.files.text import TextDecodeError, open_text
+from sawe.senses.seeds import Seeds, check_seeds
+
+_EXAMPLE = '{"bank": {"river": "shore water", "money": "loan cash"}}'
+
+
+def read_seeds(path: str | None) -> Seeds | None:
+    """The seeds in a JSON file."""
+    if path is None:
+        return None
+    try:
+        with open_text(path) as file:
+            text = file.read()
+    except TextDecodeError as error:  # --encoding is the corpus's
+        raise ValueError(f"{str(error).partition('; pass the')[0]}; save the seeds as UTF-8") from None
+    try:
+        seeds: Seeds = json.loads(text, object_pairs_hook=_without_repeats)
+        check_seeds(seeds)
+    except json.JSONDecodeError as error:
+        remedy = f"seeds must be JSON, with straight double quotes and no last comma, as in {_EXAMPLE}"
+        raise ValueError(f"{path}, line {error.lineno}: {error.msg}; {remedy}") from None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path}: {str(error).replace(chr(39), chr(34))}") from None
+    if not seeds:
+        raise ValueError(f"{path} has no seeds; write them as in {_EXAMPLE}")
+    return seeds
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would keep only the last."""
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"{name!r} is given {count} times; join them into one")
+    return dict(pairs)
