@@ -82,8 +82,9 @@ def fields_of(start: str) -> list[str]:
 
 def columns_of(start: str) -> tuple[str, list[str]] | None:
     """The delimiter and the header, if a text begins with short names above rows of as many fields."""
-    for delimiter in "\t;,|":
-        reader = csv.reader(io.StringIO(start[:_SAMPLE]), delimiter=delimiter, skipinitialspace=True)
+    sample = start[:_SAMPLE].replace("\0", "")  # before Python 3.11, csv refuses a zero byte
+    for delimiter in filter(sample.__contains__, "\t;,|"):
+        reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
         rows = list(islice((row for row in reader if any(row)), _N_ROWS))
         for place, header in enumerate(rows[: _MOST_TITLES + 1]):
             if _is_header(header, rows[place + 1 :]):
