@@ -15,7 +15,7 @@ from sawe.vectors.cosine import lengths, unit
 
 N_PEEKED = 20
 N_ROUNDS = 2  # of settling and grouping
-MOST_COST, LEAST_SPREAD = 0.29, 0.042  # at the default granularity
+MOST_COST, LEAST_SPREAD = 0.3, 0.037  # at the default granularity
 USES_PER_REPRESENTATIVE = 5
 FEWEST_USES, SMALLEST_SHARE = 5, 0.01
 TIGHTNESS_BONUS = 0.2  # the cosine alone lets a diffuse sense take the edges of a tight one
