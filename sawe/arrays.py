@@ -1,5 +1,9 @@
 """The array types that cross module boundaries, and ragged arrays: flat values with offsets."""
 
+from collections.abc import Collection
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -22,3 +26,13 @@ def ranges(starts: Counts, sizes: Counts) -> Counts:
     """`range(start, start + size)` for each pair, end to end."""
     offsets = offsets_of(sizes)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+
+
+def objects(items: Collection[Any]) -> NDArray[np.object_]:
+    """One element for each item, even where numpy would make rows of them."""
+    return np.fromiter(items, object, len(items))
+
+
+def ragged(values: NDArray[Any], offsets: Counts) -> NDArray[np.object_]:
+    """A view of `values` for each run."""
+    return objects([values[start:stop] for start, stop in pairwise(offsets.tolist())])

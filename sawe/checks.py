@@ -23,6 +23,11 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
     return float(value)
 
 
+def check_topn(topn: int | None) -> int | None:
+    """How many results to give, as the end of a slice; None is all."""
+    return None if topn is None else whole_number("topn", topn, 0, 2**62)
+
+
 def one_of(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse a `value` that is not among `choices`."""
     if not any(value == choice for choice in choices):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sawe.arrays import Counts, Key
-from sawe.checks import whole_number
+from sawe.checks import check_topn
 from sawe.corpus.tables import Table
 from sawe.progress import Progress
 from sawe.senses.inventory import Inventory
@@ -155,7 +155,7 @@ class GroupShares:
         overall, with groups weighted by their uses. What chance would give is taken off, and then two
         standard errors, so rare words and small groups need more than luck. Words left at 0 are not listed.
         """
-        n_best = None if topn is None else whole_number("topn", topn, 0, 2**62)
+        n_best = check_topn(topn)
         shifts, uses = _shifts(self._counts.astype(np.float64), self._inventory.table.words)
         words = np.flatnonzero((shifts > 0) & (uses >= min_count) & self._inventory.is_split[:-2])
         words = words[np.argsort(-shifts[words], kind="stable")][:n_best]

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from sawe.arrays import Floats
 from sawe.checks import one_of, real_number
 from sawe.corpus.readers import Texts
-from sawe.corpus.text_files import PathLike
+from sawe.files.atomic import StrPath
 from sawe.files.streams import is_plain_file
 from sawe.models import SenseWord2Vec
 from sawe.senses.tagging import Batch, Sentence
@@ -48,7 +48,7 @@ class SenseVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def __init__(
         self,
-        model: SenseWord2Vec | PathLike | None = None,
+        model: SenseWord2Vec | StrPath | None = None,
         *,
         settings: Mapping[str, Any] | None = None,
         vectors: str = "soft",

@@ -10,7 +10,6 @@ from typing import IO, Any
 from sawe.checks import whole_number
 from sawe.corpus.text_files import (
     PIECE_SIZE,
-    PathLike,
     find_files,
     named_files,
     read_file,
@@ -18,6 +17,7 @@ from sawe.corpus.text_files import (
     whole_lines,
 )
 from sawe.corpus.tokenizers import WHITESPACE
+from sawe.files.atomic import StrPath
 from sawe.files.text import TextDecodeError
 
 MAX_WORDS_IN_BATCH = 10_000
@@ -34,7 +34,7 @@ class RawText:
 class Files(RawText):
     """Files and folders of text, compressed or not. This is what a path given as a corpus means."""
 
-    def __init__(self, paths: Iterable[PathLike], encoding: str = "utf-8") -> None:
+    def __init__(self, paths: Iterable[StrPath], encoding: str = "utf-8") -> None:
         self.paths, self.encoding = list(paths), encoding
 
     def pieces(self) -> Iterator[tuple[str, str]]:
@@ -100,7 +100,7 @@ class SplitText(RawText):
             while sentence := list(islice(run, self.max_sentence_length)):
                 yield sentence
 
-    def _read(self, path: PathLike) -> Iterator[tuple[str, str]]:
+    def _read(self, path: StrPath) -> Iterator[tuple[str, str]]:
         for piece in read_file(os.fspath(path), self.encoding, self.limit):
             yield os.path.basename(path), piece
 
@@ -110,7 +110,7 @@ class LineSentence(SplitText):
 
     def __init__(
         self,
-        source: PathLike | IO[Any],
+        source: StrPath | IO[Any],
         max_sentence_length: int = MAX_WORDS_IN_BATCH,
         limit: int | None = None,
         *,
@@ -142,7 +142,7 @@ class PathLineSentences(SplitText):
 
     def __init__(
         self,
-        source: PathLike,
+        source: StrPath,
         max_sentence_length: int = MAX_WORDS_IN_BATCH,
         limit: int | None = None,
         *,
@@ -164,7 +164,7 @@ class Text8Corpus(SplitText):
     keeps_lines = False
 
     def __init__(
-        self, fname: PathLike, max_sentence_length: int = MAX_WORDS_IN_BATCH, *, encoding: str = "utf-8"
+        self, fname: StrPath, max_sentence_length: int = MAX_WORDS_IN_BATCH, *, encoding: str = "utf-8"
     ) -> None:
         super().__init__(max_sentence_length, None, encoding)
         self.fname = fname

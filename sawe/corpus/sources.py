@@ -7,10 +7,11 @@ from typing import Any
 
 from sawe.arrays import Key
 from sawe.corpus.readers import Files, RawText, SplitText, Texts
-from sawe.corpus.text_files import PathLike, is_url
+from sawe.corpus.text_files import is_url
+from sawe.files.atomic import StrPath
 
 TokenLines = Iterable[Iterable[Key]]
-CorpusSource = PathLike | Iterable[PathLike] | TokenLines | RawText
+CorpusSource = StrPath | Iterable[StrPath] | TokenLines | RawText
 
 STRINGS_ADVICE = (
     "give each sentence as a list of tokens, as in [s.split() for s in sentences], "

@@ -8,7 +8,8 @@ from pathlib import PurePath
 from typing import Literal, TextIO
 
 from sawe.corpus.readers import RawText, gather
-from sawe.corpus.text_files import PathLike, find_files, named_files
+from sawe.corpus.text_files import find_files, named_files
+from sawe.files.atomic import StrPath
 from sawe.files.streams import is_compressed
 from sawe.files.text import open_text
 
@@ -39,7 +40,7 @@ class Table(RawText):
 
     def __init__(
         self,
-        paths: PathLike | Iterable[PathLike],
+        paths: StrPath | Iterable[StrPath],
         column: str,
         *,
         delimiter: str = ",",

@@ -6,20 +6,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from sawe.files.atomic import StrPath
 from sawe.files.text import TextDecodeError, open_text
-
-PathLike = str | os.PathLike[str]
 
 PIECE_SIZE = 1 << 17  # characters; a piece and its numbers then stay in the processor's cache
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 
 
-def is_url(path: PathLike) -> bool:
+def is_url(path: StrPath) -> bool:
     """Whether `path` is for smart_open to fetch."""
     return re.match(r"[a-z0-9]+://", os.fspath(path)) is not None
 
 
-def find_files(paths: Iterable[PathLike], recursive: bool = True) -> list[str]:
+def find_files(paths: Iterable[StrPath], recursive: bool = True) -> list[str]:
     """The files that `paths` name. A folder gives its files in order of name, less the hidden ones."""
     found: list[str] = []
     for path in map(os.path.expanduser, paths):
@@ -33,13 +32,13 @@ def find_files(paths: Iterable[PathLike], recursive: bool = True) -> list[str]:
     return found
 
 
-def document_name(path: str, given: PathLike) -> str:
+def document_name(path: str, given: StrPath) -> str:
     """What examples cite: the path of a file within the folder that was `given`, or else its last part."""
     folder = os.path.expanduser(given)
     return Path(path).relative_to(folder).as_posix() if os.path.isdir(folder) else os.path.basename(path)
 
 
-def named_files(paths: Iterable[PathLike]) -> list[tuple[str, str]]:
+def named_files(paths: Iterable[StrPath]) -> list[tuple[str, str]]:
     """`find_files`, each after its `document_name`."""
     return [(document_name(path, given), path) for given in paths for path in find_files([given])]
 

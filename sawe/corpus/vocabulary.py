@@ -6,7 +6,7 @@ import numpy as np
 
 from sawe.arrays import Counts, Key, Mask
 
-RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
+RULE_DISCARD, RULE_KEEP = 1, 2  # gensim's; with any other verdict the count decides
 TrimRule = Callable[[Key, int, int], int | None]
 
 

@@ -12,8 +12,8 @@ from sawe.arrays import Floats
 from sawe.checks import real_number
 from sawe.corpus.numbered import Corpus, WordIds
 from sawe.corpus.sources import CorpusSource, is_one_shot
-from sawe.corpus.text_files import PathLike
 from sawe.files.archive import Archive, fingerprint
+from sawe.files.atomic import StrPath
 from sawe.models.settings import refuse_unknown
 from sawe.models.word_queries import WordQueries
 from sawe.progress import Progress, logger
@@ -52,7 +52,7 @@ class BaseModel(WordQueries):
     def _train_as_gensim(
         self,
         corpus_iterable: CorpusSource | None = None,
-        corpus_file: PathLike | None = None,
+        corpus_file: StrPath | None = None,
         total_examples: int | None = None,
         total_words: int | None = None,
         epochs: int | None = None,
@@ -64,7 +64,7 @@ class BaseModel(WordQueries):
         compute_loss: bool = False,
         callbacks: Sequence[Any] = (),
         *,
-        checkpoint: PathLike | None = None,
+        checkpoint: StrPath | None = None,
         **unknown: object,
     ) -> tuple[int, int]:
         """Train on a corpus, with the vocabulary that the model has.
@@ -115,14 +115,14 @@ class BaseModel(WordQueries):
         return self._n_trained, corpus.n_tokens * self.epochs
 
     def _train_on(
-        self, corpus: Corpus, callbacks: Sequence[Any], checkpoint: PathLike | None, report_delay: float = 1.0
+        self, corpus: Corpus, callbacks: Sequence[Any], checkpoint: StrPath | None, report_delay: float = 1.0
     ) -> None:
         with self._running(corpus, callbacks, checkpoint, report_delay) as run:
             self._train_words(run)
 
     @contextmanager
     def _running(
-        self, corpus: Corpus, callbacks: Sequence[Any], path: PathLike | None, report_delay: float
+        self, corpus: Corpus, callbacks: Sequence[Any], path: StrPath | None, report_delay: float
     ) -> Iterator[Run]:
         self._configure(self._settings())
         self._require_vocabulary()

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sawe.arrays import Floats
-from sawe.corpus.text_files import PathLike
 from sawe.files.archive import all_finite
+from sawe.files.atomic import StrPath
 from sawe.files.streams import is_path
 from sawe.vectors import KeyedVectors
 from sawe.vectors.any_format import load_vectors
 
 # A model is anything with `wv`, of sawe or of gensim; so are the `KeyedVectors`.
-VectorSource = KeyedVectors | PathLike | Any
+VectorSource = KeyedVectors | StrPath | Any
 
 
 class Pretrained(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 
 from sawe.arrays import Floats
 from sawe.checks import whole_number
-from sawe.corpus.text_files import PathLike
 from sawe.files.archive import Archive, ModelFileError, all_finite, write_archive
+from sawe.files.atomic import StrPath
 from sawe.models.vocabulary import LAYERS, Vocabulary
 from sawe.training.checkpoint import State
 from sawe.vectors import KeyedVectors
@@ -83,7 +83,7 @@ class Saving(Vocabulary):
             if name in archive.arrays:
                 setattr(self, name, archive.array(name, np.floating, (None, None)))
 
-    def _write(self, target: PathLike | BinaryIO, state: State) -> None:
+    def _write(self, target: StrPath | BinaryIO, state: State) -> None:
         for name, array in state[1].items():
             if not name.startswith("wv.") and not all_finite(array):  # wv has checked its own
                 raise ValueError(f"cannot save this model: {name} holds NaN or infinity")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sawe.arrays import Counts, Floats, Ids, Key
-from sawe.checks import one_of, whole_number
+from sawe.checks import check_topn, one_of
 from sawe.contexts.sampling import embed_windows
 from sawe.corpus.numbered import BREAK, UNKNOWN
 from sawe.corpus.tokenizers import WHITESPACE, WORDS, BuiltInTokenizer
@@ -100,7 +100,7 @@ class SenseQueries(SenseSettings):
         best = int(chances[0].argmax())
         odds = np.log(chances[:, best] + 1e-37) - np.log(np.delete(chances, best, 1).sum(axis=1) + 1e-37)
         effects = odds[0] - odds[1:]
-        order = np.argsort(-effects, kind="stable")[: _at_most(topn)]
+        order = np.argsort(-effects, kind="stable")[: check_topn(topn)]
         return [(inventory.words[words[i]], float(effects[i])) for i in order]
 
     def tag(self, sentences: Iterable[Sentence], names: bool = False) -> Iterator[list[Key]]:
@@ -163,7 +163,7 @@ class SenseQueries(SenseSettings):
         scores, counts = ambiguities(inventory), np.bincount(inventory.table.words, inventory.table.counts)
         words = np.flatnonzero(inventory.is_split[:-2] & (counts >= min_count))
         words = words[np.argsort(-scores[words], kind="stable")]
-        return [(inventory.words[word], float(scores[word])) for word in words[: _at_most(topn)]]
+        return [(inventory.words[word], float(scores[word])) for word in words[: check_topn(topn)]]
 
     def shares_by_group(self, documents: Documents, labels: Iterable[Any] | None = None) -> GroupShares:
         """Count the senses in `documents` by their `labels`, such as years; or in a `Table` by its `group`.
@@ -226,10 +226,6 @@ class SenseQueries(SenseSettings):
                 break
             place -= len(line)
         return line, place
-
-
-def _at_most(topn: int | None) -> int | None:
-    return None if topn is None else whole_number("topn", topn, 0, 2**62)
 
 
 def _chances(inventory: Inventory, ids: Ids, positions: Counts) -> Floats:

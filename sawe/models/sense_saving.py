@@ -5,9 +5,9 @@ from typing import Any, BinaryIO, NoReturn, TypeVar
 
 from sawe.clusterers import clusterer_from_json
 from sawe.corpus.sources import is_one_shot
-from sawe.corpus.text_files import PathLike
 from sawe.corpus.tokenizers import CustomTokenizer, TokenizerChoice
 from sawe.files.archive import Archive, read_archive
+from sawe.files.atomic import StrPath
 from sawe.files.streams import is_path
 from sawe.models.saving import class_only
 from sawe.models.sense_settings import SENSE_SETTINGS
@@ -23,7 +23,7 @@ class SenseSaving(SenseVocabulary):
 
     def save(
         self,
-        fname_or_handle: PathLike | BinaryIO,
+        fname_or_handle: StrPath | BinaryIO,
         separately: object = None,
         sep_limit: int | None = None,
         *,
@@ -47,7 +47,7 @@ class SenseSaving(SenseVocabulary):
     @class_only
     def load(
         cls: type[Model],
-        fname: PathLike | BinaryIO,
+        fname: StrPath | BinaryIO,
         mmap: str | None = None,
         *,
         tokenizer: TokenizerChoice | None = None,

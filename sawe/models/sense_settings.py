@@ -57,7 +57,7 @@ class SenseSettings(BaseModel):
         self.sense_epochs = whole_number("sense_epochs", self.sense_epochs, 0, 1_000_000)
         for name in ("sense_alpha", "sense_min_alpha"):
             setattr(self, name, real_number(name, getattr(self, name), 0, 10))
-        "".encode(self.encoding)
+        "".encode(self.encoding)  # raises for an unknown encoding
         check_seeds(self.seeds)
         words = () if clusterer.words is None else clusterer.words
         if not (isinstance(words, Collection) and all(map(is_key, words))):

@@ -15,8 +15,8 @@ from sawe.clusterers.batch import ESTIMATE, BatchClusterer
 from sawe.clusterers.streams import StreamClusterer
 from sawe.contexts.tables import Contexts
 from sawe.corpus.numbered import Corpus
-from sawe.corpus.text_files import PathLike
 from sawe.files.archive import fingerprint
+from sawe.files.atomic import StrPath
 from sawe.models.base import Run
 from sawe.models.sense_vocabulary import SenseVocabulary
 from sawe.senses.census import Labels
@@ -43,7 +43,7 @@ class SenseTraining(SenseVocabulary):
     """Only passes are steps of a checkpoint. What lies between them comes out the same when run again."""
 
     def _train_on(
-        self, corpus: Corpus, callbacks: Sequence[Any], checkpoint: PathLike | None, report_delay: float = 1.0
+        self, corpus: Corpus, callbacks: Sequence[Any], checkpoint: StrPath | None, report_delay: float = 1.0
     ) -> None:
         self._check_sense_settings()
         self._require_vocabulary()

@@ -9,9 +9,9 @@ import numpy as np
 from sawe.arrays import Counts, Key
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.sources import CorpusSource, is_one_shot
-from sawe.corpus.text_files import PathLike
 from sawe.corpus.tokenizers import WHITESPACE, WORDS
 from sawe.corpus.vocabulary import TrimRule
+from sawe.files.atomic import StrPath
 from sawe.models.pretrained import Pretrained, VectorSource, check_vector_sources, read_pretrained
 from sawe.models.sense_settings import SenseSettings
 from sawe.vectors import KeyedVectors
@@ -29,7 +29,7 @@ class Start:
     vector_size: int | None = None
     trim_rule: TrimRule | None = None
     callbacks: Sequence[Any] = ()
-    checkpoint: PathLike | None = None
+    checkpoint: StrPath | None = None
     chooses_epochs: bool = False
     is_unfinished: bool = False
 
@@ -46,7 +46,7 @@ class SenseVocabulary(SenseSettings):
         super()._reset()
         self._start = Start()
         self._source: CorpusSource | None = None
-        self._corpus_file: PathLike | None = None
+        self._corpus_file: StrPath | None = None
         self._is_source_used = False
         self._has_word_vectors = False  # trained or given, as opposed to random
 

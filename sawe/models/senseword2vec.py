@@ -7,9 +7,9 @@ from typing import Any, overload
 from sawe.clusterers import Biscuit, find_clusterer
 from sawe.corpus.readers import MAX_WORDS_IN_BATCH
 from sawe.corpus.sources import CorpusSource, check_source
-from sawe.corpus.text_files import PathLike
 from sawe.corpus.tokenizers import TokenizerChoice
 from sawe.corpus.vocabulary import TrimRule
+from sawe.files.atomic import StrPath
 from sawe.models.pretrained import VectorSource
 from sawe.models.sense_edits import SenseEdits
 from sawe.models.sense_saving import SenseSaving
@@ -56,7 +56,7 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
     def __init__(
         self,
         corpus: CorpusSource | None = None,
-        corpus_file: PathLike | None = None,
+        corpus_file: StrPath | None = None,
         *,
         clusterer: object = "biscuit",
         granularity: float | None = None,
@@ -69,7 +69,7 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         sense_epochs: int | None = None,
         sense_alpha: float | None = None,
         sense_min_alpha: float | None = None,
-        checkpoint: PathLike | None = None,
+        checkpoint: StrPath | None = None,
         sentences: CorpusSource | None = None,
         vector_size: int | None = None,
         alpha: float = 0.025,
@@ -130,12 +130,12 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
 
     @overload
     def train(
-        self, *, checkpoint: PathLike | None = None, callbacks: Sequence[Any] = ()
+        self, *, checkpoint: StrPath | None = None, callbacks: Sequence[Any] = ()
     ) -> "SenseWord2Vec": ...
     @overload
     def train(self, corpus_iterable: CorpusSource, *args: Any, **options: Any) -> tuple[int, int]: ...
     @overload
-    def train(self, *, corpus_file: PathLike, **options: Any) -> tuple[int, int]: ...
+    def train(self, *, corpus_file: StrPath, **options: Any) -> tuple[int, int]: ...
 
     def train(self, corpus_iterable: CorpusSource | None = None, *args: Any, **options: Any) -> Any:
         """With no corpus: read the constructor's, do everything, and return the model.

@@ -1,19 +1,19 @@
 """The part of a model that holds its words and their weights, with gensim's calls for building them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Counts, Floats, Key
+from sawe.arrays import Counts, Floats, Key, offsets_of, ragged
 from sawe.checks import require_memory, whole_number
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.sources import CorpusSource, is_one_shot
-from sawe.corpus.text_files import PathLike
 from sawe.corpus.tokenizers import WHITESPACE
 from sawe.corpus.vocabulary import TrimRule, by_falling_count, lowest_count_for, retained
+from sawe.files.atomic import StrPath
 from sawe.models.settings import Settings, refuse_unknown
 from sawe.progress import logger
 from sawe.simd import core
@@ -51,7 +51,7 @@ class Vocabulary(Settings):
     def build_vocab(
         self,
         corpus_iterable: CorpusSource | None = None,
-        corpus_file: PathLike | None = None,
+        corpus_file: StrPath | None = None,
         update: bool = False,
         progress_per: int = 10_000,
         keep_raw_vocab: bool = False,
@@ -100,7 +100,7 @@ class Vocabulary(Settings):
         self.prepare_vocab(update, keep_raw_vocab, trim_rule)
 
     def scan_vocab(
-        self, corpus_iterable: CorpusSource | None = None, corpus_file: PathLike | None = None
+        self, corpus_iterable: CorpusSource | None = None, corpus_file: StrPath | None = None
     ) -> tuple[int, int]:
         """The first half of `build_vocab`: fill `raw_vocab`. Returns the numbers of words and lines."""
         corpus = self._read(corpus_iterable, corpus_file)
@@ -135,7 +135,7 @@ class Vocabulary(Settings):
         return report
 
     def _read(
-        self, source: CorpusSource | None, corpus_file: PathLike | None, progress_per: int = 1
+        self, source: CorpusSource | None, corpus_file: StrPath | None, progress_per: int = 1
     ) -> Corpus:
         given = corpus_file if source is None else source
         if given is None or (source is not None and corpus_file is not None):
@@ -230,14 +230,14 @@ class Vocabulary(Settings):
     def _plant_tree(self) -> None:
         """The nodes of a new tree mean nothing of what the old ones did, so their weights start again."""
         paths = huffman_paths(self._counts())
-        self._wv.expandos["code"] = _ragged(paths.turns, paths.offsets)
-        self._wv.expandos["point"] = _ragged(paths.nodes.view(np.uint32), paths.offsets)
+        self._wv.expandos["code"] = ragged(paths.turns, paths.offsets)
+        self._wv.expandos["point"] = ragged(paths.nodes.view(np.uint32), paths.offsets)
         self.syn1 = core.aligned_zeros(len(self._wv), self.vector_size)
 
     def _paths(self) -> Paths:
         try:
             turns, nodes = (self._wv.expandos[name].tolist() for name in ("code", "point"))
-            offsets = np.cumsum([0, *map(len, nodes)], dtype=np.int64)
+            offsets = offsets_of(list(map(len, nodes)))
             paths = Paths(offsets, np.concatenate(nodes).astype(np.int32), np.concatenate(turns).astype("u1"))
             if paths.is_valid(len(self._wv)):
                 return paths
@@ -261,11 +261,6 @@ def _checked_counts(counts: NDArray[Any]) -> Counts:
     if not (is_numbers and (counts >= 0).all() and counts.sum(dtype=float) < 2**62):
         raise ValueError("the counts of words must be numbers from 0 up, with a sum under 2**62")
     return counts.astype(np.int64)
-
-
-def _ragged(values: NDArray[Any], offsets: Counts) -> NDArray[np.object_]:
-    parts = (values[start:stop] for start, stop in pairwise(offsets.tolist()))
-    return np.fromiter(parts, object, len(offsets) - 1)
 
 
 def _why_none_is_kept(counts: Counts, lowest: int, is_capped: bool) -> str:

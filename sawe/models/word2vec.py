@@ -5,9 +5,9 @@ from typing import Any, BinaryIO
 
 from sawe.corpus.readers import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences, Text8Corpus
 from sawe.corpus.sources import CorpusSource
-from sawe.corpus.text_files import PathLike
 from sawe.corpus.vocabulary import TrimRule
 from sawe.files.archive import ModelFileError, is_archive, read_archive
+from sawe.files.atomic import StrPath
 from sawe.models.base import BaseModel
 from sawe.models.saving import COUNTERS, WrongKindError, class_only
 from sawe.models.settings import SETTINGS, refuse_unknown
@@ -66,7 +66,7 @@ class Word2Vec(BaseModel):
     def __init__(
         self,
         sentences: CorpusSource | None = None,
-        corpus_file: PathLike | None = None,
+        corpus_file: StrPath | None = None,
         vector_size: int = 100,
         alpha: float = 0.025,
         window: int = 5,
@@ -93,7 +93,7 @@ class Word2Vec(BaseModel):
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
         *,
-        checkpoint: PathLike | None = None,
+        checkpoint: StrPath | None = None,
         **unknown: object,
     ) -> None:
         refuse_unknown("Word2Vec", unknown)
@@ -114,13 +114,13 @@ class Word2Vec(BaseModel):
     train = BaseModel._train_as_gensim
 
     def save(
-        self, fname_or_handle: PathLike | BinaryIO, separately: object = None, sep_limit: int | None = None
+        self, fname_or_handle: StrPath | BinaryIO, separately: object = None, sep_limit: int | None = None
     ) -> None:
         """Write the model to one file, atomically. The parameters are those of `KeyedVectors.save`."""
         self._write(fname_or_handle, self._state())
 
     @class_only
-    def load(cls, fname: PathLike | BinaryIO, mmap: str | None = None) -> "Word2Vec":
+    def load(cls, fname: StrPath | BinaryIO, mmap: str | None = None) -> "Word2Vec":
         """Read a model that sawe or gensim 4 saved, without running code from the file.
 
         `mmap="r"` maps the arrays read-only; "c" maps them so that they can be trained.

@@ -30,9 +30,9 @@ def check_seeds(seeds: Seeds) -> None:
         if not 2 <= len(senses) <= cluster.MOST_SENSES:
             raise ValueError(f"seeds need 2 to {cluster.MOST_SENSES} senses; {word!r} has {len(senses)}")
         for name, description in senses.items():
-            if not isinstance(description, str | Sequence):
-                raise TypeError(f"the seed {check_name(name)!r} must be a definition or a list of words")
             check_name(name)
+            if not isinstance(description, str | Sequence):
+                raise TypeError(f"the seed {name!r} must be a definition or a list of words")
 
 
 def seed_words(

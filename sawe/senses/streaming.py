@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from sawe.arrays import Floats, Ids, Mask
+from sawe.arrays import Counts, Floats, Ids, Mask
 from sawe.checks import require_memory
 from sawe.clusterers.base import Split
 from sawe.clusterers.streams import CRP, ClassicBiscuit, StreamClusterer
@@ -85,7 +85,7 @@ class Streaming:
                 own = (ices[start:stop] for start, stop in pairwise(uses.offsets))
                 self.state["thresholds"][self.slots[uses.words]] = list(map(self.rule.threshold, own))
 
-    def input_counts(self) -> np.ndarray:
+    def input_counts(self) -> Counts:
         """A guess at how often each input row will be used."""
         by_sense = self.text.counts[self.words, None] // (2 + np.arange(self.rule.max_senses))
         return np.append(np.where(self.slots[:-2] < 0, self.text.counts, 0), by_sense)

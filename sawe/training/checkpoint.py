@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sawe.checks import whole_number
-from sawe.corpus.text_files import PathLike
 from sawe.files.archive import Archive, read_archive, write_archive
-from sawe.files.atomic import check_writable
+from sawe.files.atomic import StrPath, check_writable
 from sawe.progress import logger
 
 KIND = "checkpoint"
@@ -25,7 +24,7 @@ class Checkpoint:
     """
 
     def __init__(
-        self, path: PathLike | None, job: Callable[[], Mapping[str, Any]], state: Callable[[], State]
+        self, path: StrPath | None, job: Callable[[], Mapping[str, Any]], state: Callable[[], State]
     ) -> None:
         self.path, self._state = path, state
         self.saved: Archive | None = None
@@ -42,7 +41,7 @@ class Checkpoint:
                 self._n_steps_saved = whole_number("n_steps", self.saved.meta["n_steps"], 0, 2**62)
             logger.info("resuming from %s, after %d steps", path, self._n_steps_saved)
 
-    def _refuse_another_job(self, path: PathLike, saved: Archive) -> None:
+    def _refuse_another_job(self, path: StrPath, saved: Archive) -> None:
         if saved.kind != KIND:
             raise ValueError(f"{path} holds a {saved.kind}, not a checkpoint; choose another path")
         with saved.reading():

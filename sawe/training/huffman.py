@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sawe.arrays import Bytes, Counts, Ids
+from sawe.arrays import Bytes, Counts, Ids, offsets_of
 
 
 class Paths(NamedTuple):
@@ -54,7 +54,7 @@ def huffman_paths(counts: Counts) -> Paths:
         depths[child] = depths[parents[child]] + 1
     parent_of, turn_of, depth_of = np.array(parents), np.array(turns), np.array(depths)
     at = np.argsort(order)
-    offsets = np.append(0, np.cumsum(depth_of[at]))
+    offsets = offsets_of(depth_of[at])
     paths = Paths(offsets, np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8))
     starts = offsets[:-1]
     while (climbing := depth_of[at] > 0).any():  # all words climb to the root together

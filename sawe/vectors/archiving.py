@@ -1,12 +1,12 @@
 """A `VectorStore` as named arrays of a model file, and back."""
 
 import json
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sawe.arrays import objects, offsets_of, ragged
 from sawe.files.archive import Archive, all_finite, pack_keys, unpack_keys
 from sawe.vectors.store import Store, VectorStore
 
@@ -39,11 +39,11 @@ def store_from_archive(cls: type[Store], archive: Archive, prefix: str) -> Store
         if form == "numbers":
             store.expandos[name] = array
         elif form == "json":
-            store.expandos[name] = _objects(_decode_json(archive, array_name))
+            store.expandos[name] = objects(_decode_json(archive, array_name))
         elif form == "ragged":
             values = np.asarray(archive.array(array_name, array.dtype, (None,)))
             offsets = archive.array(f"{stem}offsets.{name}", np.int64, (len(keys) + 1,))
-            store.expandos[name] = _objects([values[start:end] for start, end in pairwise(offsets.tolist())])
+            store.expandos[name] = ragged(values, offsets)
     if problem := store._inconsistency():
         raise archive.invalid(problem)
     return store
@@ -58,7 +58,7 @@ def _attribute_to_arrays(name: str, values: NDArray[Any]) -> dict[str, NDArray[A
         return {f"numbers.{name}": values}
     items = values.tolist()
     if items and all(isinstance(item, np.ndarray) and item.ndim == 1 for item in items):
-        offsets = np.cumsum([0, *map(len, items)], dtype=np.int64)
+        offsets = offsets_of(list(map(len, items)))
         return {f"ragged.{name}": np.concatenate(items), f"offsets.{name}": offsets}
     try:
         return {f"json.{name}": np.frombuffer(json.dumps(items).encode(), np.uint8)}
@@ -71,7 +71,3 @@ def _decode_json(archive: Archive, array_name: str) -> list[Any]:
         return list(json.loads(archive.arrays[array_name].tobytes()))
     except (ValueError, TypeError, RecursionError):
         raise archive.invalid(f"the array {array_name!r} is not a JSON list") from None
-
-
-def _objects(items: list[Any]) -> NDArray[np.object_]:
-    return np.fromiter(items, object, len(items))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeGuard, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from sawe.arrays import Floats, Key
+from sawe.arrays import Floats, Key, objects
 from sawe.vectors.cosine import Vector, lengths, unit
 
 Store = TypeVar("Store", bound="VectorStore")
@@ -276,7 +276,7 @@ class VectorStore:
 
     def _set_attribute(self, name: str, rows: list[int], values: list[Any]) -> None:
         numeric = all(isinstance(value, int | float | np.number | np.bool_) for value in values)
-        given = np.array(values) if numeric else np.fromiter(values, object, len(values))
+        given = np.array(values) if numeric else objects(values)
         self.allocate_vecattrs([name], [given.dtype])
         stored = self.expandos[name]
         if not np.can_cast(given.dtype, stored.dtype, "same_kind") or not stored.flags.writeable:
