@@ -2,7 +2,11 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import fields
 from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
@@ -32,6 +36,15 @@ def one_of(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse a `value` that is not among `choices`."""
     if not any(value == choice for choice in choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def make_options_plain(options: Any) -> None:
+    """Put Python's scalars in place of numpy's in a dataclass, and refuse True or False for a number."""
+    for option in fields(options):
+        if isinstance(value := getattr(options, option.name), np.generic):
+            value = vars(options)[option.name] = value.item()
+        if isinstance(value, bool) and "bool" not in str(option.type):
+            raise TypeError(f"{option.name} is not a switch, so it cannot be {value}")
 
 
 def require_memory(n_bytes: int, job: str, remedy: str) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from sawe.checks import one_of
 from sawe.clusterers.base import Clusterer
 from sawe.clusterers.batch import DPMM, Agglomerative, Estimator, KMeans, SphericalKMeans
@@ -55,7 +57,8 @@ def clusterer_to_json(clusterer: Clusterer) -> dict[str, Any]:
     """Its name and options. Of an estimator only a description is kept, as loading must not run code."""
     options = {**clusterer.get_params(), "ice": asdict(clusterer.ice)}
     if clusterer.words is not None:
-        options["words"] = sorted(clusterer.words, key=repr)
+        words = (word.item() if isinstance(word, np.generic) else word for word in clusterer.words)
+        options["words"] = sorted(words, key=repr)
     if options.get("estimator") is not None:
         options["estimator"] = repr(options["estimator"])
     return {"name": clusterer.NAME, **options}

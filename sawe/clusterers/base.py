@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sawe.arrays import Counts, Floats, Ids, Key, offsets_of
-from sawe.checks import one_of, whole_number
+from sawe.checks import make_options_plain, one_of, whole_number
 from sawe.contexts.recipe import CLASSIC_ICE, ICE
 from sawe.simd import cluster, padded
 
@@ -82,6 +82,7 @@ class Clusterer:
 
     def check(self) -> None:
         """Refuse options that make no sense."""
+        make_options_plain(self)
         if not isinstance(self.ice, ICE):
             raise TypeError(f"ice must be a sawe.ICE, not {self.ice!r}")
         whole_number("min_uses", self.min_uses, 1, 2**62)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sawe.checks import one_of, real_number, whole_number
+from sawe.checks import make_options_plain, one_of, real_number, whole_number
 from sawe.simd import core
 
 
@@ -46,6 +46,7 @@ class ICE:
     min_similarity: float = -1.0
 
     def __post_init__(self) -> None:
+        make_options_plain(self)
         if self.window is not None:
             whole_number("the ICE's window", self.window, 1, core.WIDEST_WINDOW)
         one_of("vectors", self.vectors, ("whitened", "input", "output"))

@@ -267,3 +267,15 @@ def test_on_two_threads(rule, start):
 def test_a_batch_method_cannot_start_at_random(train):
     with pytest.raises(ValueError, match="raise epochs or pass vectors"):
         train("kmeans", vectors=None)
+
+
+def test_numpy_options_train_and_save_as_pythons_do(train, tmp_path):
+    def saved(whole, real, switch, words):
+        ice = ICE(window=whole(100), slots=real(0.5), gate=switch(False))
+        rule = ClassicBiscuit(ice=ice, max_senses=whole(3), quantile=real(0.5), words=words(WORDS))
+        train(rule, sense_epochs=1, checkpoint=tmp_path / whole.__name__).save(tmp_path / "model")
+        return (tmp_path / "model").read_bytes()
+
+    assert saved(np.int8, np.float32, np.bool_, np.array) == saved(int, float, bool, list)
+    with pytest.raises(TypeError, match="window is not a switch"):
+        ICE(window=True)

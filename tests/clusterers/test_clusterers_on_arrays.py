@@ -123,6 +123,8 @@ def test_bad_arrays_are_refused(clusterer):
         (KMeans, {"sense_cost": -1}),
         (KMeans, {"words": "bank"}),
         (DPMM, {"max_senses": 0}),
+        (MSSG, {"max_senses": True}),
+        (KMeans, {"n_senses": np.True_}),
         (MSSG, {"ice": "classic"}),
         (NPMSSG, {"min_cosine": 2}),
         (CRP, {"gamma": float("nan")}),
