@@ -1,6 +1,7 @@
 """The rules that split a word's uses into senses. Each also clusters a plain array."""
 
-from dataclasses import asdict
+import re
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ _STREAMS = (Biscuit, ClassicBiscuit, CRP, DDCRP, SequentialKMeans, MSSG, NPMSSG)
 CLUSTERERS: dict[str, type[Clusterer]] = {
     kind.NAME: kind for kind in (*_STREAMS, KMeans, Agglomerative, SphericalKMeans, DPMM)
 }
+_SAVED: dict[str, type[Clusterer]] = {**CLUSTERERS, Estimator.NAME: Estimator}
 
 
 def find_clusterer(choice: object) -> Clusterer:
@@ -54,18 +56,25 @@ def find_clusterer(choice: object) -> Clusterer:
 
 
 def clusterer_to_json(clusterer: Clusterer) -> dict[str, Any]:
-    """Its name and options. Of an estimator only a description is kept, as loading must not run code."""
+    """Its name and options. Loading must not run code, so an estimator or a subclass is only described."""
+    if type(clusterer) not in _SAVED.values():
+        shared = {option.name: getattr(clusterer, option.name) for option in fields(Clusterer)}
+        return {**clusterer_to_json(Estimator(**shared)), "estimator": _described(clusterer)}
     options = {**clusterer.get_params(), "ice": asdict(clusterer.ice)}
     if clusterer.words is not None:
         words = (word.item() if isinstance(word, np.generic) else word for word in clusterer.words)
         options["words"] = sorted(words, key=repr)
     if options.get("estimator") is not None:
-        options["estimator"] = repr(options["estimator"])
+        options["estimator"] = _described(options["estimator"])
     return {"name": clusterer.NAME, **options}
 
 
 def clusterer_from_json(saved: dict[str, Any]) -> Clusterer:
     """The inverse of `clusterer_to_json`."""
     options = {name: value for name, value in saved.items() if name not in ("name", "estimator")}
-    kind: type[Clusterer] = {**CLUSTERERS, Estimator.NAME: Estimator}[saved["name"]]
-    return kind(**{**options, "ice": ICE(**saved["ice"])})
+    return _SAVED[saved["name"]](**{**options, "ice": ICE(**saved["ice"])})
+
+
+def _described(estimator: object) -> str:
+    """Without addresses, which differ in the process that resumes from a checkpoint."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(estimator))

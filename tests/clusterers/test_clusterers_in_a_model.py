@@ -1,7 +1,7 @@
 """One behavioural suite for every clusterer, on a corpus in which "bank" belongs to two of four topics."""
 
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -279,3 +279,26 @@ def test_numpy_options_train_and_save_as_pythons_do(train, tmp_path):
     assert saved(np.int8, np.float32, np.bool_, np.array) == saved(int, float, bool, list)
     with pytest.raises(TypeError, match="window is not a switch"):
         ICE(window=True)
+
+
+def test_a_model_of_a_users_own_clusterer_loads(train, tmp_path):
+    @dataclass(kw_only=True)
+    class Mine(KMeans):
+        restarts: int = 3
+
+    model = train(Mine(n_senses=2, words=WORDS))
+    model.save(tmp_path / "model")
+    loaded = SenseWord2Vec.load(tmp_path / "model")
+    assert labels(loaded) == labels(model)
+    with pytest.raises(ValueError, match="set model.clusterer to yours again"):
+        loaded.examine("money0", LINES)
+
+
+def test_an_estimator_resumes_wherever_it_lies_in_memory(train, tmp_path):
+    class BySign:
+        def fit_predict(self, points):
+            return (points[:, -1] > 0).astype(int)
+
+    estimators = BySign(), BySign()
+    first, second = (train(each, sense_epochs=1, checkpoint=tmp_path / "run") for each in estimators)
+    assert labels(first) == labels(second)
