@@ -68,8 +68,10 @@ class SenseSaving(SenseVocabulary):
         return model
 
     def __getstate__(self) -> dict[str, Any]:
-        keeps_source = self._inventory is None and not is_one_shot(self._source)
-        return {**super().__getstate__(), "_source": self._source if keeps_source else None}
+        state = super().__getstate__()
+        if self._inventory is not None or is_one_shot(self._source):
+            state["_source"] = state["_corpus_file"] = None
+        return state
 
     def _restore_senses(self, archive: Archive) -> None:
         saved = archive.meta["senses"]

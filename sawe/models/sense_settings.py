@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import xxhash
+
 from sawe.arrays import Key
 from sawe.checks import real_number, whole_number
 from sawe.clusterers import Clusterer, clusterer_to_json, find_clusterer
@@ -77,7 +79,8 @@ class SenseSettings(BaseModel):
         own = self._sense_settings()
         clusterer = {f"the clusterer's {name}": value for name, value in own.pop("clusterer").items()}
         senses = self._inventory and fingerprint(self._inventory.state()[1].values())
-        own.update({"seeds": repr(self.seeds), "the starting senses": senses})
+        seeds = xxhash.xxh3_64_hexdigest(ascii(self.seeds).encode())  # they may quote the corpus
+        own.update({"seeds": seeds, "the starting senses": senses})
         return {**super()._describe_job(corpus), **own, **clusterer}
 
     def _tokenize(self, text: str) -> Sequence[Key]:

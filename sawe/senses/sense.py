@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from html import escape
+from typing import Any
 
 import numpy as np
 
@@ -70,10 +71,15 @@ class Sense:
         """Typical uses; none if the model was loaded without its examples file."""
         return self._inventory.examples.of(self._row)
 
-    @property
+    @cached_property
     def points(self) -> Floats:
         """A sample of its uses on a 2-D map that all senses of the word share; shape (n, 2)."""
         return self._inventory.examples.points_of(self._row)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the inventory, which has every word's vectors and examples."""
+        own = {name: getattr(self, name) for name in ("neighbors", "examples", "points")}
+        return {**vars(self), **own, "_inventory": None}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sense):

@@ -145,3 +145,21 @@ def test_gensim_loads_the_sense_vectors(trained, path, binary):
     ):
         assert len(theirs) == len(trained.sv)
         assert_array_equal(theirs[trained.sv.index_to_key], trained.sv.vectors)
+
+
+def test_a_checkpoint_does_not_quote_its_seeds(lines, path):
+    fit(lines[:600], checkpoint=path, seeds={"bank": {"shore": "river1 river2", "firm": "money1 money2"}})
+    assert b"river1 river2" not in path.read_bytes()
+
+
+def test_a_trained_pickle_does_not_name_its_corpus_file(lines, tmp_path):
+    (file := tmp_path / "text").write_text("\n".join(map(" ".join, lines[:300])))
+    assert tmp_path.name.encode() not in pickle.dumps(fit(None, corpus_file=file))
+
+
+def test_a_pickled_sense_holds_only_itself(trained):
+    sense = trained.senses("bank")[0]
+    twin = pickle.loads(data := pickle.dumps(sense))
+    assert (twin, repr(twin), twin.examples[0].start) == (sense, repr(sense), sense.examples[0].start)
+    assert_array_equal(twin.points, sense.points)
+    assert trained.senses("fish1")[0].examples[0].encode() not in data
