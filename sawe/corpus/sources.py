@@ -7,8 +7,8 @@ from typing import Any
 
 from sawe.arrays import Key
 from sawe.corpus.readers import Files, RawText, SplitText, Texts
-from sawe.corpus.text_files import is_url
 from sawe.files.atomic import StrPath
+from sawe.files.streams import is_url
 
 TokenLines = Iterable[Iterable[Key]]
 CorpusSource = StrPath | Iterable[StrPath] | TokenLines | RawText

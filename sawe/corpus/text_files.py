@@ -7,15 +7,11 @@ from pathlib import Path
 from typing import IO
 
 from sawe.files.atomic import StrPath
+from sawe.files.streams import is_url as is_url
 from sawe.files.text import TextDecodeError, open_text
 
 PIECE_SIZE = 1 << 17  # characters; a piece and its numbers then stay in the processor's cache
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
-
-
-def is_url(path: StrPath) -> bool:
-    """Whether `path` is for smart_open to fetch."""
-    return re.match(r"[a-z0-9]+://", os.fspath(path)) is not None
 
 
 def find_files(paths: Iterable[StrPath], recursive: bool = True) -> list[str]:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import re
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
@@ -31,6 +32,11 @@ def is_path(source: object) -> TypeGuard[StrPath]:
     return isinstance(source, str | os.PathLike)
 
 
+def is_url(path: StrPath) -> bool:
+    """Whether `path` is for smart_open to fetch."""
+    return re.match(r"[a-z][a-z0-9+.-]+://", os.fspath(path), re.IGNORECASE) is not None
+
+
 def name_of(source: StrPath | BinaryIO) -> str:
     """What to call a path or an open file in a message."""
     return os.fspath(source) if is_path(source) else str(getattr(source, "name", "the open file"))
@@ -43,7 +49,7 @@ def is_compressed(path: StrPath) -> bool:
 
 def is_plain_file(source: StrPath | BinaryIO) -> TypeGuard[StrPath]:
     """Whether `source` is the name of a local file that is not compressed."""
-    return is_path(source) and not _is_url(source) and not is_compressed(source)
+    return is_path(source) and not is_url(source) and not is_compressed(source)
 
 
 def check_mappable(source: StrPath | BinaryIO, mmap: str | None) -> None:
@@ -94,7 +100,7 @@ def write_binary(target: StrPath | BinaryIO, append: bool = False) -> Iterator[B
     if _extension(target) in _READ_ONLY_COMPRESSION:
         raise ValueError(f"cannot write {os.fspath(target)}: compress with one of {', '.join(_COMPRESSORS)}")
     destination: AbstractContextManager[BinaryIO]
-    if _is_url(target):
+    if is_url(target):
         import smart_open
 
         destination = smart_open.open(target, "ab" if append else "wb", compression="disable")
@@ -110,10 +116,6 @@ def write_binary(target: StrPath | BinaryIO, append: bool = False) -> Iterator[B
 
 def _extension(path: StrPath) -> str:
     return PurePath(path).suffix.lower()
-
-
-def _is_url(path: StrPath) -> bool:
-    return "://" in os.fspath(path)
 
 
 def _comes_from_decompression(error: Exception) -> bool:

@@ -12,7 +12,8 @@ from sawe.files.streams import is_path
 from sawe.models.saving import class_only
 from sawe.models.sense_settings import SENSE_SETTINGS
 from sawe.models.sense_vocabulary import SenseVocabulary
-from sawe.senses.companion import read_companion, write_companion
+from sawe.senses.companion import read_companion, writing_companion
+from sawe.senses.examples import Examples
 from sawe.senses.inventory import Inventory
 
 Model = TypeVar("Model", bound="SenseSaving")
@@ -40,9 +41,9 @@ class SenseSaving(SenseVocabulary):
         if (inventory := self._inventory) is not None:
             meta["inventory"], own = inventory.state()
             meta["examples"], arrays = inventory.examples.fingerprint(), {**arrays, **own}
-        self._write(fname_or_handle, (meta, arrays))
-        if examples and inventory is not None and is_path(fname_or_handle):
-            write_companion(fname_or_handle, inventory.examples)
+        quoted = inventory.examples if examples and inventory is not None else Examples.none()
+        with writing_companion(fname_or_handle, quoted):
+            self._write(fname_or_handle, (meta, arrays))
 
     @class_only
     def load(

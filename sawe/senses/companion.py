@@ -1,9 +1,13 @@
 """The file of examples beside a saved model. Sharing the model without it shares none of the corpus."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
 
 from sawe.files.archive import ModelFileError, read_archive, write_archive
-from sawe.files.atomic import StrPath, is_stream
+from sawe.files.atomic import StrPath, atomic_write, check_writable, is_stream
+from sawe.files.streams import is_path, is_url
 from sawe.progress import logger
 from sawe.senses.examples import Examples
 
@@ -15,11 +19,21 @@ def companion_path(model_path: StrPath) -> str:
     return f"{os.fspath(model_path)}.examples"
 
 
-def write_companion(model_path: StrPath, examples: Examples) -> None:
-    """Write `examples` beside a model, if there are any and it is a file on this machine."""
-    if len(examples.rows) and os.path.isfile(os.path.expanduser(model_path)) and not is_stream(model_path):
-        meta = {"fingerprint": examples.fingerprint()}
-        write_archive(companion_path(model_path), KIND, meta, examples.arrays())
+@contextmanager
+def writing_companion(target: StrPath | BinaryIO, examples: Examples) -> Iterator[None]:
+    """Write `examples`, if there are any, beside the model that the block writes, if that is a local file.
+
+    They are on the disk before the block starts, and replace the old ones as soon as it has ended.
+    """
+    if not (len(examples.rows) and is_path(target)) or is_url(target) or is_stream(target):
+        yield
+        return
+    check_writable(target)
+    with atomic_write(companion_path(target)) as file:
+        write_archive(file, KIND, {"fingerprint": examples.fingerprint()}, examples.arrays())
+        file.flush()
+        os.fsync(file.fileno())
+        yield
 
 
 def read_companion(model_path: StrPath, fingerprint: object, n_senses: int, mmap: str | None) -> Examples:

@@ -163,3 +163,20 @@ def test_a_pickled_sense_holds_only_itself(trained):
     assert (twin, repr(twin), twin.examples[0].start) == (sense, repr(sense), sense.examples[0].start)
     assert_array_equal(twin.points, sense.points)
     assert trained.senses("fish1")[0].examples[0].encode() not in data
+
+
+@pytest.mark.parametrize("writer", ["sawe.senses.companion", "sawe.models.saving"])
+def test_a_save_stopped_in_either_file_leaves_the_old_model_with_its_examples(
+    model, path, monkeypatch, writer
+):
+    def stop(*arguments):
+        raise KeyboardInterrupt
+
+    model.save(path)
+    before = answers(model)
+    model.collapse("bank")
+    monkeypatch.setattr(f"{writer}.write_archive", stop)
+    with pytest.raises(KeyboardInterrupt):
+        model.save(path)
+    assert answers(SenseWord2Vec.load(path)) == before
+    assert set(path.parent.iterdir()) == {path, companion_of(path)}
