@@ -25,14 +25,14 @@ def usable_cores() -> int:
 def in_threads(
     work: Callable[[Task], Result], tasks: Sequence[Task], n_threads: int, stop: Bytes | None = None
 ) -> Iterator[Iterator[tuple[Task, Result]]]:
-    """Give `(task, work(task))` as tasks finish. Tasks start in order; no thread outlives the block.
+    """Give `(task, work(task))` in the order of `tasks`. No thread outlives the block.
 
     `stop[0]` is set on leaving the block, for kernels that watch it.
     """
     stop = np.zeros(1, np.uint8) if stop is None else stop
     stop[0] = 0
     waiting, turn = iter(range(len(tasks))), threading.Lock()
-    finished: queue.SimpleQueue[tuple[Task, Result] | BaseException] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[tuple[int, Result] | BaseException] = queue.SimpleQueue()
 
     def serve() -> None:
         try:
@@ -41,21 +41,22 @@ def in_threads(
                     index = next(waiting, None)
                 if index is None:
                     return
-                finished.put((tasks[index], work(tasks[index])))
+                finished.put((index, work(tasks[index])))
         except BaseException as error:
             finished.put(error)
 
     def results() -> Iterator[tuple[Task, Result]]:
-        n_left = len(tasks)
-        while n_left:
-            try:
-                result = finished.get(timeout=0.2)  # Windows cannot interrupt an endless wait
-            except queue.Empty:
-                continue
-            if isinstance(result, BaseException):
-                raise result
-            n_left -= 1
-            yield result
+        early: dict[int, Result] = {}
+        for index, task in enumerate(tasks):
+            while index not in early:
+                try:
+                    result = finished.get(timeout=0.2)  # Windows cannot interrupt an endless wait
+                except queue.Empty:
+                    continue
+                if isinstance(result, BaseException):
+                    raise result
+                early.update([result])
+            yield task, early.pop(index)
 
     threads = [threading.Thread(target=serve, name="sawe") for _ in range(min(n_threads, len(tasks)))]
     try:

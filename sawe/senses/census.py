@@ -47,13 +47,10 @@ def take_census(inventory: Inventory, text: WordIds, workers: int) -> tuple[Labe
         return labels, inventory.offsets.take(ids.take(places + reach)) + chosen
 
     counts = np.where(inventory.is_split[:-2], 0, text.counts)[inventory.table.words]
-    spill, waiting = Spill(), {}
-    starts = range(0, n_positions, _TOKENS_IN_BLOCK)
+    spill, starts = Spill(), range(0, n_positions, _TOKENS_IN_BLOCK)
     with Progress("labelling", n_positions) as progress, in_threads(label, starts, workers) as results:
-        for start, (labels, rows) in results:
+        for _, (labels, rows) in results:
             np.add.at(counts, rows, 1)
-            waiting[start] = labels
-            while spill.size in waiting:
-                spill.append(waiting.pop(spill.size).tobytes())
+            spill.append(labels.tobytes())
             progress.advance(len(labels))
     return Labels(spill, inventory.offsets, np.arange(len(counts), dtype=np.int32)), counts

@@ -39,20 +39,22 @@ class Survey:
 
     def run(self, text: WordIds, wanted: Counts, seed: int, workers: int) -> tuple[SenseTable, Picks]:
         """The senses of each word of which uses are `wanted`, numbered in the order that they were found."""
-        tables, picks, n_rows = [self.inventory.table.take(np.arange(0))], [_no_picks()], 0
+        empty = self.inventory.table.take(np.arange(0))
+        tables, picks, n_rows = [empty], [_no_picks()], 0
+        representatives = bytearray()  # a stream rule's are too many to hold both in parts and joined
         reach, stop = max(self.inventory.contexts.reach, KEYWORD_REACH), np.zeros(1, np.uint8)
         with Progress("finding senses", int(np.minimum(wanted, text.counts).sum()), "uses") as progress:
             for batch in sample_uses(text, wanted, reach, seed, workers):
-                done = {}
                 with in_threads(partial(self._survey, stop=stop), batch.chunks(), workers, stop) as results:
-                    for uses, result in results:
-                        done[int(uses.words[0])] = result
+                    for uses, (table, own) in results:
+                        representatives += table.representatives.tobytes()
+                        tables.append(replace(table, representatives=empty.representatives))
+                        picks.append(own._replace(rows=own.rows + n_rows))
+                        n_rows += len(table)
                         progress.advance(len(uses.positions))
-                for _, (table, own) in sorted(done.items()):
-                    tables.append(table)
-                    picks.append(own._replace(rows=own.rows + n_rows))
-                    n_rows += len(table)
-        return SenseTable.joined(tables), Picks(*map(np.concatenate, zip(*picks, strict=True)))
+        rows = np.frombuffer(representatives, np.float32).reshape(-1, empty.representatives.shape[1])
+        found = replace(SenseTable.joined(tables), representatives=rows)
+        return found, Picks(*map(np.concatenate, zip(*picks, strict=True)))
 
     def _survey(self, uses: Uses, stop: Bytes) -> tuple[SenseTable, Picks]:
         contexts = self.inventory.contexts
