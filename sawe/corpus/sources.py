@@ -1,5 +1,6 @@
 """Tells which kind of corpus a user has passed."""
 
+import codecs
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -7,6 +8,7 @@ from typing import Any
 
 from sawe.arrays import Key
 from sawe.corpus.readers import Files, RawText, SplitText, Texts
+from sawe.corpus.tables import Table
 from sawe.files.atomic import StrPath
 from sawe.files.streams import is_url
 
@@ -23,6 +25,15 @@ def check_source(source: object) -> None:
     """Refuse what cannot be a corpus, without reading any of it."""
     if not isinstance(source, os.PathLike | RawText | Iterable) and not hasattr(source, "__getitem__"):
         raise TypeError(f"a corpus is a path, a list of paths or an iterable of token lists, not {source!r}")
+
+
+def check_encoding(source: object, encoding: str) -> None:
+    """Refuse an `encoding` that would be ignored, as `source` opens its files with its own."""
+    if isinstance(source, Table | SplitText):
+        given, own = codecs.lookup(encoding).name, codecs.lookup(source.encoding).name
+        if given not in ("utf-8", own):
+            reader = type(source).__name__
+            raise ValueError(f"a {reader} opens its own files; write {reader}(..., encoding={encoding!r})")
 
 
 def is_one_shot(source: object) -> bool:

@@ -4,13 +4,12 @@ import csv
 import json
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 from typing import Literal, TextIO
 
 from sawe.corpus.readers import RawText, gather
 from sawe.corpus.text_files import find_files, named_files
 from sawe.files.atomic import StrPath
-from sawe.files.streams import is_compressed
+from sawe.files.streams import extension_of
 from sawe.files.text import open_text
 
 Record = tuple[str, str | None]
@@ -31,7 +30,7 @@ class Table(RawText):
     column
         The name of the column or field with the text.
     delimiter
-        Between fields. For .tsv and .tab files, the default becomes a tab.
+        Between fields. The default is a tab in .tsv and .tab files, and a comma in others.
     group
         Another column, such as a year or an author, which examples cite as their source.
     quotes
@@ -43,12 +42,12 @@ class Table(RawText):
         paths: StrPath | Iterable[StrPath],
         column: str,
         *,
-        delimiter: str = ",",
+        delimiter: str | None = None,
         encoding: str = "utf-8",
         group: str | None = None,
         quotes: bool = True,
     ) -> None:
-        if len(delimiter) != 1 or delimiter in '"\r\n':
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
             raise ValueError(f"delimiter must be one character, such as ';' or a tab, not {delimiter!r}")
         self.paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         self.column, self.group = column, group
@@ -63,14 +62,15 @@ class Table(RawText):
         for name, path in named_files(self.paths):
             yield from gather((group or name, text) for text, group in self._read(path))
 
+    def records_in(self, file: TextIO, name: str, as_json: bool = False) -> Iterator[Record]:
+        """The `records` of an open file, in the format that its `name` tells, unless `as_json`."""
+        if as_json or extension_of(name) in _JSON_LINES:
+            return self._read_objects(file, name)
+        return self._read_rows(file, name, self.delimiter or usual_delimiter(name))
+
     def _read(self, path: str) -> Iterator[Record]:
-        extension = PurePath(PurePath(path).stem if is_compressed(path) else path).suffix.lower()
         with open_text(path, self.encoding) as file:
-            if extension in _JSON_LINES:
-                yield from self._read_objects(file, path)
-            else:
-                is_tabbed = extension in _TAB_SEPARATED and self.delimiter == ","
-                yield from self._read_rows(file, path, "\t" if is_tabbed else self.delimiter)
+            yield from self.records_in(file, path)
 
     def _read_rows(self, file: TextIO, path: str, delimiter: str) -> Iterator[Record]:
         rows = _filled_rows(file, path, delimiter, self.quotes)
@@ -112,6 +112,11 @@ class Table(RawText):
                     f"{path}, line {number}: {self.column!r} is {text!r:.80}; name a field that holds strings"
                 )
             yield text or "", None if group is None else str(group)
+
+
+def usual_delimiter(name: str) -> str:
+    """What separates the fields in a file of this name."""
+    return "\t" if extension_of(name) in _TAB_SEPARATED else ","
 
 
 def _filled_rows(file: TextIO, path: str, delimiter: str, quotes: bool) -> Iterator[tuple[int, list[str]]]:

@@ -47,6 +47,11 @@ def is_compressed(path: StrPath) -> bool:
     return _extension(path) in (*_COMPRESSORS, *_READ_ONLY_COMPRESSION)
 
 
+def extension_of(path: StrPath) -> str:
+    """In lower case, and apart from any compression."""
+    return _extension(PurePath(path).stem if is_compressed(path) else path)
+
+
 def is_plain_file(source: StrPath | BinaryIO) -> TypeGuard[StrPath]:
     """Whether `source` is the name of a local file that is not compressed."""
     return is_path(source) and not is_url(source) and not is_compressed(source)

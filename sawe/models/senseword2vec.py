@@ -6,7 +6,7 @@ from typing import Any, overload
 
 from sawe.clusterers import Biscuit, find_clusterer
 from sawe.corpus.readers import MAX_WORDS_IN_BATCH
-from sawe.corpus.sources import CorpusSource, check_source
+from sawe.corpus.sources import CorpusSource, check_encoding, check_source
 from sawe.corpus.tokenizers import TokenizerChoice
 from sawe.corpus.vocabulary import TrimRule
 from sawe.files.atomic import StrPath
@@ -15,6 +15,7 @@ from sawe.models.sense_edits import SenseEdits
 from sawe.models.sense_saving import SenseSaving
 from sawe.models.sense_vocabulary import DEFAULT_EPOCHS, Start
 from sawe.models.settings import refuse_unknown
+from sawe.progress import logger
 from sawe.senses.seeds import Seeds
 
 
@@ -117,6 +118,8 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         self.seeds, self.encoding = {} if seeds is None else seeds, encoding
         self.tokenizer = tokenizer
         self._check_sense_settings()
+        if not self.sense_epochs and (sense_alpha, sense_min_alpha) != (None, None):
+            logger.warning("with sense_epochs=0, no pass uses sense_alpha or sense_min_alpha")
 
         if sum(each is not None for each in (corpus, sentences, corpus_file)) > 1:
             raise TypeError("give one of corpus, sentences and corpus_file")
@@ -127,6 +130,7 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         self._source, self._corpus_file = sentences if corpus is None else corpus, corpus_file
         if self._source is not None:
             check_source(self._source)
+            check_encoding(self._source, encoding)
 
     @overload
     def train(

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from sawe import SenseWord2Vec
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.tables import Table
 from sawe.corpus.tokenizers import WORDS
@@ -36,6 +37,7 @@ def table(tmp_path):
         ("a.csv", CSV, {"encoding": "cp1252"}),
         ("a.csv", CSV.replace(",", ";").replace("; ", ", "), {"delimiter": ";"}),
         ("a.TSV", CSV.replace(",", "\t").replace("\t ", ", "), {}),
+        ("a.tsv", CSV, {"delimiter": ","}),
         ("a.jsonl", JSON_LINES, {}),
         ("a.ndjson.gz", f"\ufeff{JSON_LINES}\n", {}),
     ],
@@ -88,3 +90,9 @@ def test_folder_of_tables_is_a_corpus_whose_documents_are_groups_or_files(table,
 def test_delimiter_is_one_character():
     with pytest.raises(ValueError, match="one character"):
         Table("a.csv", "text", delimiter="\\t")
+
+
+def test_an_encoding_given_to_the_model_is_not_ignored(table):
+    with pytest.raises(ValueError, match=r"Table\(..., encoding='cp1252'\)"):
+        SenseWord2Vec(table("a.csv", CSV), encoding="cp1252")
+    assert SenseWord2Vec(table("a.csv", CSV, encoding="windows-1252"), encoding="cp1252").encoding == "cp1252"

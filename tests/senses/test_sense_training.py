@@ -302,3 +302,10 @@ def test_to_gensim_gives_the_word_model(trained):
     copy = trained.to_gensim()
     assert_array_equal(copy.wv.vectors, trained.wv.vectors)
     assert copy.train([about("river", "bank")], total_examples=1, epochs=1)[1] == 9
+
+
+def test_a_rate_that_no_pass_would_use_is_pointed_out(caplog):
+    SenseWord2Vec(sense_alpha=0.02, sense_epochs=1)
+    assert not caplog.text
+    SenseWord2Vec(sense_alpha=0.02, sense_epochs=0)
+    assert "no pass uses sense_alpha" in caplog.text
