@@ -89,6 +89,8 @@ class SenseVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         """A float32 row for each document, of shape (n_documents, vector_size)."""
         check_is_fitted(self)
         self._check(X)
+        if self.vectors == "words":
+            self.model_._require_same_words(self.model_._senses)
         table = self.model_._senses.table
         counts = np.bincount(table.words, table.counts)
         weights = np.ones(len(counts), np.float32)

@@ -1,3 +1,4 @@
+import copy
 import pickle
 
 import numpy as np
@@ -75,3 +76,9 @@ def test_bad_use(model):
     ):
         with pytest.raises((TypeError, ValueError), match=message):
             SenseVectorizer(model, **options).fit_transform(documents)
+
+
+def test_rearranged_word_vectors_are_not_taken_for_other_words(model):
+    (own := copy.deepcopy(model)).wv.sort_by_descending_frequency()
+    with pytest.raises(ValueError, match="rearranged"):
+        SenseVectorizer(own, vectors="words").fit_transform(TEXTS)
