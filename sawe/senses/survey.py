@@ -116,7 +116,7 @@ class Survey:
 def _with_priors(table: SenseTable, counts: Counts) -> SenseTable:
     offsets, smoothed = table.offsets(), counts + 0.5
     shares = smoothed / np.repeat(np.add.reduceat(smoothed, offsets[:-1]), np.diff(offsets))
-    # No two priors are equal, so that reordering senses cannot change how a tie falls.
+    # No two priors are equal, so that where they decide, reordering senses cannot change the decision.
     return replace(table, log_priors=(np.log(shares) - 1e-5 * table.numbers).astype(np.float32))
 
 

@@ -49,7 +49,12 @@ def test_each_word_has_one_row_of_wv_and_its_senses_in_sv(trained):
 def test_tagging_the_training_text_gives_the_counts(lines, clusterer):
     model = fit(lines, clusterer=clusterer, sense_epochs=1)
     tagged = Counter(key for line in model.tag(lines) for key in line if not key.startswith("once"))
-    assert tagged == {key: model.sv.get_vecattr(key, "count") for key in model.sv.index_to_key}
+    counted = Counter({key: int(model.sv.get_vecattr(key, "count")) for key in model.sv.index_to_key})
+    moved = (tagged - counted) + (counted - tagged)
+    # Without priors an exact tie goes to the earlier sense, and senses are reordered after counting.
+    words = {key.rpartition("#")[0] for key in moved}
+    chances = [model.disambiguate(line, i) for line in lines for i, word in enumerate(line) if word in words]
+    assert moved.total() <= 2 * sum(np.count_nonzero(each == each.max()) > 1 for each in chances)
 
 
 def test_tagging_gives_the_labels_that_were_trained_on(lines, monkeypatch):
