@@ -19,7 +19,7 @@ from sawe.senses.table import N_KEYWORDS, SenseTable
 from sawe.threads import in_threads
 from sawe.vectors.cosine import lengths
 
-STRIDE = 1.5
+STRIDE = 2.0
 KEYWORD_REACH = 8
 POINTS_ON_MAP = 100
 USES_PER_QUOTE = 10
