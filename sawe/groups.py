@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from sawe.arrays import Counts, Key
 from sawe.checks import check_topn
 from sawe.corpus.tables import Table
+from sawe.printing import printable
 from sawe.progress import Progress
 from sawe.senses.inventory import Inventory
 from sawe.senses.sense import Sense
 from sawe.senses.tagging import Batch, Sentence
-from sawe.share_plot import Plot, plot_shares, printable
+from sawe.share_plot import Plot, plot_shares
 
 Documents = Iterable[Sentence] | Table
 

@@ -1,7 +1,6 @@
 """Draws shares by group as stacked bars, in SVG that needs nothing else."""
 
 import math
-import re
 from collections.abc import Iterator
 from html import escape
 
@@ -10,11 +9,9 @@ import numpy as np
 from sawe.arrays import Counts
 from sawe.files.atomic import StrPath
 from sawe.files.streams import write_binary
+from sawe.printing import printable
 
 FEW_USES = 10  # a bar with fewer is drawn pale
-
-# Controls, line separators, overrides of direction, and what XML or UTF-8 cannot hold.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 # Paul Tol's "muted" scheme, which colour-blind readers can tell apart.
 _COLORS = ("#332288", "#88ccee", "#44aa99", "#ddcc77", "#cc6677", "#117733", "#882255", "#999933", "#aa4499")
@@ -35,11 +32,6 @@ class Plot(str):
 
     def _repr_svg_(self) -> str:
         return str(self)
-
-
-def printable(text: object) -> str:
-    """`text` with a space for each character that a terminal would obey or a page would refuse."""
-    return UNPRINTABLE.sub(" ", str(text))
 
 
 def plot_shares(title: str, groups: list[str], legend: list[tuple[str, str]], counts: Counts) -> Plot:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import STREAM, extension_of, identity_of, is_sawe_file
+from sawe.cli.files import STREAM, identity_of, is_sawe_file
 from sawe.cli.kinds import (
     MARKUP,
     TABLES,
@@ -22,8 +22,9 @@ from sawe.cli.kinds import (
 )
 from sawe.cli.options import refuse
 from sawe.corpus.readers import RawText, gather
-from sawe.corpus.tables import _JSON_LINES, _TAB_SEPARATED, Record, Table
+from sawe.corpus.tables import JSON_LINES, Record, Table, usual_delimiter
 from sawe.corpus.text_files import document_name, find_files, read_pieces
+from sawe.files.streams import extension_of
 from sawe.files.text import TextDecodeError, open_text
 
 STDIN = "standard input"
@@ -60,13 +61,11 @@ class Inputs(RawText):
             refuse("and --column do not go together; give one", field=field)
         if plain:
             refuse("and --plain do not go together; give one", column=column, field=field)
-        self._is_json, self._delimiter = (
-            field is not None,
-            {"tab": "\t", "\\t": "\t"}.get(delimiter or "", delimiter),
-        )
+        self._is_json = field is not None
+        delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter or None
         self.table = None
         if (name := field if column is None else column) is not None:
-            self.table = Table([], name, delimiter=self._delimiter or ",", group=group, quotes=not no_quotes)
+            self.table = Table([], name, delimiter=delimiter, group=group, quotes=not no_quotes)
         self.files_of = {path: files_of(path, plain, set(map(identity_of, apart))) for path in self.paths}
         self.files = [file for files in self.files_of.values() for file in files]
         require_files(self.files, self.paths)
@@ -95,10 +94,7 @@ class Inputs(RawText):
         """The text and group of each row of a table."""
         assert self.table is not None
         with self._open(path) as (file, name):
-            if self._is_json or extension_of(path) in _JSON_LINES:
-                yield from self.table._read_objects(file, name)
-            else:
-                yield from self.table._read_rows(file, name, self._delimiter or _usual_delimiter(path))
+            yield from self.table.records_in(file, name, self._is_json)
 
     @contextmanager
     def _open(self, path: str) -> Iterator[tuple[TextIO, str]]:
@@ -159,17 +155,13 @@ def require_files(files: list[str], paths: list[str]) -> None:
 def _advice(name: str, start: str) -> str:
     if not is_json_array(start) and (fields := fields_of(start)):
         return f"is JSON Lines; choose its text with --field, among {fields!r:.300}"
-    if is_json_array(start) or extension_of(name) in _JSON_LINES:
+    if is_json_array(start) or extension_of(name) in JSON_LINES:
         return "is JSON; write one object on each line, and choose its text with --field"
     first_line = start.lstrip().partition("\n")[0][:1000]
     likeliest = max(",;\t|", key=first_line.count)  # only for this advice; reading never guesses
     delimiter, cells = columns_of(start) or (likeliest, first_line.split(likeliest))
     columns = [cell.strip(' "') for cell in cells]
     option = ""
-    if delimiter != _usual_delimiter(name) and len(columns) > 1:
+    if delimiter != usual_delimiter(name) and len(columns) > 1:
         option = " and --delimiter " + ("tab" if delimiter == "\t" else repr(delimiter))
     return f"is a table; choose its text with --column{option}, among {columns!r:.300}"
-
-
-def _usual_delimiter(path: str) -> str:
-    return "\t" if extension_of(path) in _TAB_SEPARATED else ","

@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from sawe.share_plot import printable
+from sawe.printing import printable
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141  # the last two are 128 + the signal, as in a shell
 

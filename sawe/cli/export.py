@@ -11,14 +11,14 @@ import typer
 
 from sawe import KeyedVectors, SenseWord2Vec
 from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import STREAM, check_outputs, extension_of, model_files, open_model, open_model_or_vectors
+from sawe.cli.files import STREAM, check_outputs, model_files, open_model, open_model_or_vectors
 from sawe.cli.options import Model, ModelOrVectors, OutputOrStream, refuse
 from sawe.cli.output import SENSE_FIELDS, as_json, inert, sense_fields
 from sawe.files.atomic import is_stream
-from sawe.files.streams import write_binary
+from sawe.files.streams import extension_of, write_binary
+from sawe.printing import printable
 from sawe.progress import Progress
 from sawe.senses.sense import Sense, find_neighbors
-from sawe.share_plot import printable
 
 FORMATS = {"wv": ("text", "binary"), "sv": ("text", "binary"), "senses": ("csv", "json")}
 _BY_EXTENSION = {".bin": "binary", ".txt": "text", ".vec": "text", ".csv": "csv", ".json": "json"}

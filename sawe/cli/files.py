@@ -5,14 +5,12 @@ import stat
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import PurePath
 
 from sawe import KeyedVectors, SenseWord2Vec
 from sawe.cli.errors import UsageError
-from sawe.corpus.text_files import is_url
 from sawe.files.archive import is_archive
 from sawe.files.atomic import check_writable
-from sawe.files.streams import is_compressed, is_plain_file, write_binary
+from sawe.files.streams import extension_of, is_plain_file, is_url, write_binary
 from sawe.models.saving import WrongKindError
 from sawe.senses.companion import companion_path
 from sawe.vectors.any_format import load_vectors
@@ -45,11 +43,6 @@ def open_model_or_vectors(path: str) -> SenseWord2Vec | KeyedVectors:
 def model_files(path: str) -> list[str]:
     """A model and its examples."""
     return [path, companion_path(path)]
-
-
-def extension_of(path: str) -> str:
-    """In lower case, and apart from any compression."""
-    return PurePath(PurePath(path).stem if is_compressed(path) else path).suffix.lower()
 
 
 def is_sawe_file(path: str) -> bool:

@@ -10,10 +10,11 @@ import typer
 
 from sawe.cli.corpus import Inputs
 from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import check_outputs, extension_of, model_files, open_model
+from sawe.cli.files import check_outputs, model_files, open_model
 from sawe.cli.options import Column, Corpus, Delimiter, Encoding, Field, Json, Model, NoQuotes, Plain, refuse
 from sawe.cli.output import as_json, show_shares, show_table
 from sawe.corpus.text_files import whole_lines
+from sawe.files.streams import extension_of
 from sawe.groups import ShareTable, gloss
 
 _TOP = 20

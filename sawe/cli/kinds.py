@@ -8,11 +8,11 @@ import re
 from contextlib import suppress
 from itertools import islice
 
-from sawe.cli.files import extension_of, is_sawe_file
-from sawe.corpus.tables import _JSON_LINES, _TAB_SEPARATED
-from sawe.files.streams import CompressionError, open_binary
+from sawe.cli.files import is_sawe_file
+from sawe.corpus.tables import JSON_LINES, TAB_SEPARATED
+from sawe.files.streams import CompressionError, extension_of, open_binary
 
-TABLES = (".csv", *_TAB_SEPARATED, *_JSON_LINES)
+TABLES = (".csv", *TAB_SEPARATED, *JSON_LINES)
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 DOCUMENTS = (".docx", ".doc", ".odt", ".rtf", ".pdf", ".epub", ".pages")
 MARKUP = (".html", ".htm", ".xhtml", ".xml")

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sawe.groups import ShareTable
+from sawe.printing import UNPRINTABLE, printable
 from sawe.senses.examples import Example
 from sawe.senses.sense import Sense
-from sawe.share_plot import UNPRINTABLE, printable
 
 SENSE_FIELDS = (
     "key",

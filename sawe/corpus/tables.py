@@ -14,8 +14,8 @@ from sawe.files.text import open_text
 
 Record = tuple[str, str | None]
 
-_JSON_LINES = (".jsonl", ".ndjson", ".json")
-_TAB_SEPARATED = (".tsv", ".tab")
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+TAB_SEPARATED = (".tsv", ".tab")
 _LONGEST_FIELD = 2**31 - 1
 
 
@@ -64,7 +64,7 @@ class Table(RawText):
 
     def records_in(self, file: TextIO, name: str, as_json: bool = False) -> Iterator[Record]:
         """The `records` of an open file, in the format that its `name` tells, unless `as_json`."""
-        if as_json or extension_of(name) in _JSON_LINES:
+        if as_json or extension_of(name) in JSON_LINES:
             return self._read_objects(file, name)
         return self._read_rows(file, name, self.delimiter or usual_delimiter(name))
 
@@ -116,7 +116,7 @@ class Table(RawText):
 
 def usual_delimiter(name: str) -> str:
     """What separates the fields in a file of this name."""
-    return "\t" if extension_of(name) in _TAB_SEPARATED else ","
+    return "\t" if extension_of(name) in TAB_SEPARATED else ","
 
 
 def _filled_rows(file: TextIO, path: str, delimiter: str, quotes: bool) -> Iterator[tuple[int, list[str]]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from sawe.files.atomic import StrPath
-from sawe.files.streams import is_url as is_url
+from sawe.files.streams import is_url
 from sawe.files.text import TextDecodeError, open_text
 
 PIECE_SIZE = 1 << 17  # characters; a piece and its numbers then stay in the processor's cache

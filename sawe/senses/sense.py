@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sawe.arrays import Floats, Key
+from sawe.printing import printable
 from sawe.senses.examples import Example
 from sawe.senses.inventory import Inventory, Status
 from sawe.vectors.cosine import best_rows, cosine_blocks, lengths, unit
@@ -93,7 +94,7 @@ class Sense:
     def __repr__(self) -> str:
         lines = [f"{self._title()}  {self._size()}"]
         lines += [f"  {label:<9} {text}" for label, text in self._facts().items() if text]
-        return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+        return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
         facts = (f"<br><i>{label}:</i> {escape(text)}" for label, text in self._facts().items() if text)
