@@ -38,6 +38,14 @@ cdef class Decider:
             logits[i] = self.sharpness * trust * scores[i] + prior_weight * self.log_priors[first + i]
         return n
 
+    cdef inline int likeliest(self, int32_t word, const float* logits, int n) noexcept nogil:
+        """A tie goes to the higher prior, so that the order of senses decides nothing."""
+        cdef const float* priors = &self.log_priors[self.sense_offsets[word]]
+        cdef int i, best = largest(logits, n)
+        for i in range(best + 1, n):
+            best = i if logits[i] == logits[best] and priors[i] > priors[best] else best
+        return best
+
     def decide(
         self,
         const float[:, ::1] ices,
@@ -57,7 +65,7 @@ cdef class Decider:
         with nogil:
             for use in range(words.shape[0]):
                 n = self.weigh(<Row>&ices[use, 0], evidence[use], words[use], scores, logits)
-                out[use] = largest(logits, n)
+                out[use] = self.likeliest(words[use], logits, n)
                 if all_scores is not None:
                     for i in range(n):
                         all_scores[use, i] = scores[i]

@@ -9,20 +9,22 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import STREAM, identity_of, is_sawe_file
-from sawe.cli.kinds import (
+from sawe.cli.files import STREAM, identity_of
+from sawe.cli.options import refuse
+from sawe.corpus.kinds import (
+    JSON_LINES,
     MARKUP,
     TABLES,
     columns_of,
     fields_of,
     is_json_array,
+    is_sawe_file,
     is_structured,
     kind_of_output,
     refuse_document,
 )
-from sawe.cli.options import refuse
 from sawe.corpus.readers import RawText, gather
-from sawe.corpus.tables import JSON_LINES, Record, Table, usual_delimiter
+from sawe.corpus.tables import Record, Table, usual_delimiter
 from sawe.corpus.text_files import document_name, find_files, read_pieces
 from sawe.files.streams import extension_of
 from sawe.files.text import TextDecodeError, open_text

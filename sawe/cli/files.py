@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from sawe import KeyedVectors, SenseWord2Vec
 from sawe.cli.errors import UsageError
+from sawe.corpus.kinds import is_sawe_file
 from sawe.files.archive import is_archive
 from sawe.files.atomic import check_writable
 from sawe.files.streams import extension_of, is_plain_file, is_url, write_binary
@@ -43,11 +44,6 @@ def open_model_or_vectors(path: str) -> SenseWord2Vec | KeyedVectors:
 def model_files(path: str) -> list[str]:
     """A model and its examples."""
     return [path, companion_path(path)]
-
-
-def is_sawe_file(path: str) -> bool:
-    """Whether `path` is a model, its examples or a checkpoint. A pipe is not looked into."""
-    return os.path.isfile(path) and is_archive(path)
 
 
 def check_model_output(path: str, inputs: Iterable[str], others: Sequence[str] = ()) -> None:

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from sawe.cli.corpus import files_of, require_files
 from sawe.cli.errors import UsageError, complain
 from sawe.cli.files import STREAM, check_outputs, model_files, open_model, refuse_own_output
-from sawe.cli.kinds import SPREADSHEETS, TABLES
 from sawe.cli.options import Encoding, Model, OutputOrStream, Plain, refuse
 from sawe.cli.output import as_json, inert
 from sawe.cli.passages import Passage, passages, read_text, token_spans
+from sawe.corpus.kinds import SPREADSHEETS, TABLES
 from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer
 from sawe.files.streams import extension_of, write_binary
 from sawe.printing import printable

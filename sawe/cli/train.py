@@ -13,12 +13,13 @@ import typer
 from sawe import SenseWord2Vec
 from sawe.cli.corpus import Inputs
 from sawe.cli.errors import UsageError, complain, explain
-from sawe.cli.files import check_model_output, is_sawe_file, open_model
+from sawe.cli.files import check_model_output, open_model
 from sawe.cli.info import facts_of
 from sawe.cli.options import Column, Corpus, Delimiter, Encoding, Field, Json, NoQuotes, Plain, SeedsFile
 from sawe.cli.output import as_json
 from sawe.cli.seeds import read_seeds
 from sawe.clusterers import CLUSTERERS
+from sawe.corpus.kinds import is_sawe_file
 from sawe.progress import logger
 from sawe.senses.companion import companion_path
 from sawe.senses.inventory import Status

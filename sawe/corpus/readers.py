@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import IO, Any
 
 from sawe.checks import whole_number
+from sawe.corpus.kinds import belongs_to_corpus
 from sawe.corpus.text_files import (
     PIECE_SIZE,
     find_files,
@@ -38,9 +39,11 @@ class Files(RawText):
         self.paths, self.encoding = list(paths), encoding
 
     def pieces(self) -> Iterator[tuple[str, str]]:
+        named = set(map(os.path.expanduser, self.paths))
         for name, path in named_files(self.paths):
-            for piece in read_file(path, self.encoding):
-                yield name, piece
+            if path in named or belongs_to_corpus(path):
+                for piece in read_file(path, self.encoding):
+                    yield name, piece
 
 
 class Texts(RawText):

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Literal, TextIO
 
+from sawe.corpus.kinds import JSON_LINES, TAB_SEPARATED
 from sawe.corpus.readers import RawText, gather
 from sawe.corpus.text_files import find_files, named_files
 from sawe.files.atomic import StrPath
@@ -14,8 +15,6 @@ from sawe.files.text import open_text
 
 Record = tuple[str, str | None]
 
-JSON_LINES = (".jsonl", ".ndjson", ".json")
-TAB_SEPARATED = (".tsv", ".tab")
 _LONGEST_FIELD = 2**31 - 1
 
 
@@ -141,6 +140,8 @@ def _find_column(name: str, names: list[str], place: str) -> int:
     if names.count(name) > 1:
         raise ValueError(f"{place}: {names.count(name)} columns are named {name!r}; rename all but one")
     if name not in names:
+        if alike := [each for each in names if each.casefold() == name.casefold()]:
+            raise ValueError(f"{place}: there is no column {name!r}; did you mean {alike[0]!r}?")
         raise ValueError(
             f"{place}: there is no column {name!r} among {_show(names)}; correct the name, "
             "pass the file's delimiter (such as delimiter=';'), or delete any title above the header"

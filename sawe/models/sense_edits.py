@@ -62,6 +62,8 @@ class SenseEdits(SenseTraining, SenseQueries):
         The other keys are retired. The merged sense takes all their uses and, as it is commoner than any
         of them was, may win a few doubtful uses from the word's remaining senses.
         """
+        if not all(isinstance(each, Iterable) for each in keys):
+            raise TypeError(f"merging takes keys, as in merge_senses('bank#1', 'bank#2'), not {keys}")
         listed = [key for each in keys for key in ([each] if isinstance(each, str) else each)]
         inventory, rows = self._senses, list(dict.fromkeys(map(self._row_of, listed)))
         if len(rows) < 2 or len(set(inventory.table.words[rows].tolist())) > 1:

@@ -191,7 +191,8 @@ class SenseQueries(SenseSettings):
             return "it was added after training, so train again"
         if word in self.sv.key_to_index:
             return "it is the key of a sense; give the word alone"
-        if isinstance(self.tokenizer, BuiltInTokenizer) and len(parts := self.tokenizer(str(word))) > 1:
+        parts = self.tokenizer(str(word)) if isinstance(self.tokenizer, BuiltInTokenizer) else []
+        if parts and parts != [str(self._spelled(word))]:
             return f"the tokenizer cuts it into {parts}"
         if self.effective_min_count > 1:
             return f"it occurs fewer than {self.effective_min_count} times in the corpus, if at all"

@@ -20,7 +20,7 @@ _N_SHOWN = 6
 NOTES = {
     Status.EXAMINED: "",
     Status.TOO_RARE: "too rare to examine, so it may have more meanings",
-    Status.TOO_COMMON: "too common to examine (a function word), so it may have more meanings",
+    Status.TOO_COMMON: "too common to examine, so it may have more meanings",
     Status.NOT_CHOSEN: "not among the words chosen to examine, so it may have more meanings",
     Status.SEEDED: "given by seeds",
     Status.COLLAPSED: "collapsed to one sense on request",

@@ -27,7 +27,8 @@ class SenseVectors(KeyedVectors):
     def get_index(self, key: Key, default: int | None = None) -> int:
         """The row of a key, or of a word and the name of its sense."""
         if default is None and isinstance(key, str) and "#" not in key and key not in self:
-            raise KeyError(f"Key {key!r} not present; the key of a sense is like {sense_key(key, 0)!r}")
+            own = [each for each in self.index_to_key if str(each).rpartition("#")[0] == key]
+            raise KeyError(f"Key {key!r} not present; keys are like {own or sense_key('word', 0)!r}")
         return super().get_index(key, self._aliases.get(key, default) if self._aliases else default)
 
     def _check_rows_may_change(self) -> None:

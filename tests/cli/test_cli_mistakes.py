@@ -9,7 +9,7 @@ import shutil
 import pytest
 from planted import key_in
 
-from sawe.cli.kinds import columns_of, kind_of_output
+from sawe.corpus.kinds import columns_of, kind_of_output
 
 OUTPUTS = {
     "r.html": "report m.sawe bank -o",

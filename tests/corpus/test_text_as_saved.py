@@ -12,7 +12,7 @@ import tracemalloc
 import psutil
 import pytest
 
-from sawe import LineSentence, PathLineSentences, Text8Corpus, Texts
+from sawe import LineSentence, PathLineSentences, Text8Corpus, Texts, Word2Vec
 from sawe.corpus import spill, text_files
 from sawe.corpus.numbered import BREAK, UNKNOWN, Corpus
 from sawe.corpus.tokenizers import WHITESPACE, WORDS
@@ -210,3 +210,13 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
         (tmp_path / year / "a.txt").write_text("some words")
     pieces = Corpus([tmp_path, tmp_path / "1900" / "a.txt"], WORDS).pieces
     assert list(dict.fromkeys(piece.document for piece in pieces)) == ["1900/a.txt", "2000/a.txt", "a.txt"]
+
+
+def test_a_folder_is_read_without_saved_models_and_its_tables_are_refused(tmp_path):
+    (tmp_path / "a.txt").write_text("some words")
+    Word2Vec(tmp_path, min_count=1).save(tmp_path / "model.sawe")
+    assert Corpus(tmp_path, WORDS).words == ["some", "words"]
+    (tmp_path / "b.csv").write_text("id,text\n1,more words")
+    with pytest.raises(ValueError, match="b.csv is a table; read its text with sawe.Table"):
+        Corpus(tmp_path, WORDS)
+    assert Corpus(tmp_path / "b.csv", WORDS).n_tokens == 5

@@ -124,3 +124,10 @@ def test_decisions_match_numpy(kernel, half_evidence, least_prior):
         np.testing.assert_allclose(scores[use, : len(best)], best, atol=1e-5)
         np.testing.assert_allclose(chances[use, : len(best)], odds / odds.sum(), atol=1e-5)
         assert labels[use] == odds.argmax()
+
+
+def test_a_tie_goes_to_the_higher_prior(kernel):
+    rows, priors = np.ones((3, WIDTH), np.float32), np.log([0.2, 0.5, 0.3], dtype=np.float32)
+    options = {"sharpness": 1, "half_evidence": 0, "least_prior": 0}
+    decider = kernel.Decider(offsets_of([3]), np.arange(4), rows, np.zeros(3, np.float32), priors, **options)
+    assert decider.decide(rows[:1], np.ones(1, np.float32), np.zeros(1, np.int32)).tolist() == [1]

@@ -50,11 +50,7 @@ def test_tagging_the_training_text_gives_the_counts(lines, clusterer):
     model = fit(lines, clusterer=clusterer, sense_epochs=1)
     tagged = Counter(key for line in model.tag(lines) for key in line if not key.startswith("once"))
     counted = Counter({key: int(model.sv.get_vecattr(key, "count")) for key in model.sv.index_to_key})
-    moved = (tagged - counted) + (counted - tagged)
-    # Without priors an exact tie goes to the earlier sense, and senses are reordered after counting.
-    words = {key.rpartition("#")[0] for key in moved}
-    chances = [model.disambiguate(line, i) for line in lines for i, word in enumerate(line) if word in words]
-    assert moved.total() <= 2 * sum(np.count_nonzero(each == each.max()) > 1 for each in chances)
+    assert tagged == counted
 
 
 def test_tagging_gives_the_labels_that_were_trained_on(lines, monkeypatch):
@@ -169,7 +165,7 @@ def test_edits_to_wv_move_no_decision(model):
 
 
 def test_sv_tells_a_word_from_a_key(trained):
-    with pytest.raises(KeyError, match="like 'bank#0'"):
+    with pytest.raises(KeyError, match="like .'bank#0', 'bank#1'"):
         trained.sv.most_similar("bank")
 
 

@@ -8,10 +8,12 @@ import re
 from contextlib import suppress
 from itertools import islice
 
-from sawe.cli.files import is_sawe_file
-from sawe.corpus.tables import JSON_LINES, TAB_SEPARATED
+from sawe.files.archive import is_archive
 from sawe.files.streams import CompressionError, extension_of, open_binary
+from sawe.progress import logger
 
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+TAB_SEPARATED = (".tsv", ".tab")
 TABLES = (".csv", *TAB_SEPARATED, *JSON_LINES)
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 DOCUMENTS = (".docx", ".doc", ".odt", ".rtf", ".pdf", ".epub", ".pages")
@@ -32,6 +34,22 @@ _SENSE_KEY = re.compile(r"\S#\d+(?!\S)")
 _SAMPLE, _N_ROWS = 1 << 16, 50  # the characters and rows in which a table is looked for
 _MOST_TITLES = 2
 _COLUMN_NAME = re.compile(r"(\S{1,30} ){0,3}\S{0,30}(?<![.!?])")
+
+
+def is_sawe_file(path: str) -> bool:
+    """Whether `path` is a model, its examples or a checkpoint. A pipe is not looked into."""
+    return os.path.isfile(path) and is_archive(path)
+
+
+def belongs_to_corpus(path: str) -> bool:
+    """For a file found in a folder. sawe's own output does not; what is not prose is refused."""
+    if kind := kind_of_output(path):
+        logger.warning("leaving out %s, which is %s", path, kind)
+        return False
+    refuse_document(path)
+    if extension_of(path) in TABLES:
+        raise ValueError(f"{path} is a table; read its text with sawe.Table, or move it out of the folder")
+    return True
 
 
 def kind_of_output(path: str) -> str | None:
