@@ -44,7 +44,7 @@ VARIANTS = {
     "no eviction": ({}, {(biscuit, "_peeked_cosine"): lambda ices, width: -2.0}),
     "no cores": ({}, {(Biscuit, "_grouped"): without_cores}),
     "one round": ({}, {(biscuit, "N_ROUNDS"): 1}),
-    "no test of spread": ({}, {(biscuit, "LEAST_SPREAD"): 0}),
+    "no test of spread": ({}, {(biscuit, "LEAST_SPREAD"): (0, 0, 0)}),
     **{f"granularity {value}": ({"granularity": value}, {}) for value in (0, 0.25, 0.75, 1)},
 }
 

@@ -1,6 +1,7 @@
 """Being here, this file also lets every test import `planted`."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -26,3 +27,11 @@ def python(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def ctrl_c():
+    """Lets SIGINT raise KeyboardInterrupt, which it does not in a background job."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)

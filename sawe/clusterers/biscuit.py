@@ -15,7 +15,7 @@ from sawe.vectors.cosine import lengths, unit
 
 N_PEEKED = 20
 N_ROUNDS = 2  # of settling and grouping
-MOST_COST, LEAST_SPREAD = 0.3, 0.037  # at the default granularity
+MOST_COST, LEAST_SPREAD = (0.4, 0.3, 0.17), (0.09, 0.037, 0.0)  # at granularity 0, 0.5 and 1
 USES_PER_REPRESENTATIVE = 5
 FEWEST_USES, SMALLEST_SHARE = 5, 0.01
 TIGHTNESS_BONUS = 0.2  # the cosine alone lets a diffuse sense take the edges of a tight one
@@ -80,19 +80,22 @@ class Biscuit(Clusterer):
         return self
 
     def _grouped(self, sums: Floats, counts: Counts, width: int) -> tuple[Floats, Counts]:
-        most_cost = MOST_COST * 2 ** (1 - 2 * self.granularity)
         fewest = max(FEWEST_USES, SMALLEST_SHARE * int(counts.sum()))
-        n_groups = cluster.group(sums, counts, width % sums.shape[1], most_cost, fewest)
+        n_groups = cluster.group(sums, counts, width % sums.shape[1], self._chosen(MOST_COST), fewest)
         return sums[:n_groups], counts[:n_groups]
 
     def _senses(self, sums: Floats, counts: Counts, width: int) -> Split | None:
         """Most words are used in several topics. Only if some lie really far apart are they senses."""
         core_width = sums.shape[1] - width  # which is that of an ICE's topic part
         topic = (core_width, 1 / (1 + self.ice.slots**2)) if core_width else (width, 1.0)
-        if cluster.spread(sums, counts, *topic) <= LEAST_SPREAD * (2 - 2 * self.granularity) ** 2:
+        if cluster.spread(sums, counts, *topic) <= self._chosen(LEAST_SPREAD):
             return None
         biases = (TIGHTNESS_BONUS * lengths(sums[:, :width]) / counts).astype(np.float32)
         return Split(unit(sums[:, :width]), biases, np.ones_like(counts), counts)
+
+    def _chosen(self, values: tuple[float, float, float]) -> float:
+        coarse, usual, fine = values
+        return usual + abs(2 * self.granularity - 1) * ((coarse if self.granularity < 0.5 else fine) - usual)
 
     def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
         return unit(super()._rows_of(X, is_first))

@@ -143,6 +143,7 @@ def test_an_unwritable_checkpoint_is_refused_before_training(lines, tmp_path, mo
         fit(lines, checkpoint=tmp_path / "missing" / "checkpoint")
 
 
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("phase", PHASES)
 def test_ctrl_c_stops_all_threads_and_train_can_be_called_again(lines, path, monkeypatch, phase):
     model = SenseWord2Vec(lines, checkpoint=path, sense_epochs=1, **SETTINGS)
