@@ -143,6 +143,7 @@ def test_error_in_a_worker_reaches_the_caller(fit, long_topics, monkeypatch):
     assert not sawe_threads()
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_an_endless_run_and_leaves_a_usable_model(fit, long_topics, monkeypatch):
     model, read, only_once = fit(None, workers=2), WordIds.read, threading.Lock()
     model.build_vocab(long_topics)
@@ -153,12 +154,8 @@ def test_ctrl_c_stops_an_endless_run_and_leaves_a_usable_model(fit, long_topics,
         return read(*arguments)
 
     monkeypatch.setattr(WordIds, "read", interrupt_and_read)
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            model.train(long_topics, total_examples=len(long_topics), epochs=1_000_000)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt):
+        model.train(long_topics, total_examples=len(long_topics), epochs=1_000_000)
     assert not sawe_threads()
     assert train_once(model, long_topics) == (600_000, 600_000)
 
