@@ -138,5 +138,5 @@ class SenseVocabulary(SenseSettings):
             self._inventory, self._has_word_vectors = None, False
 
     def _memory_to_train(self, n_words: int) -> int:
-        # Sense vectors are copied as they are sorted; the ICE's tables have about 256 floats a word.
-        return super()._memory_to_train(n_words) + 4 * n_words * (3 * self.vector_size + 256)
+        # Sense vectors are copied as they are sorted; tables and examples take about 400 floats a word.
+        return super()._memory_to_train(n_words) + 4 * n_words * (4 * self.vector_size + 400)
