@@ -161,9 +161,3 @@ class Clusterer:
         if rows.shape[1] != self.n_features_in_:
             raise ValueError(f"X has {rows.shape[1]} columns, but {self.n_features_in_} were fitted")
         return padded(rows)
-
-
-def sums_by_label(rows: Floats, labels: Ids | Counts) -> tuple[Floats, Counts]:
-    """For each label from 0 up that occurs, in order: the sum of its rows, and how many they are."""
-    members = np.unique(labels[labels >= 0])[:, None] == labels
-    return members.astype(np.float32) @ rows, members.sum(axis=1)

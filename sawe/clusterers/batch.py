@@ -10,9 +10,9 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sawe.arrays import Floats, Ids
+from sawe.arrays import Counts, Floats, Ids
 from sawe.checks import one_of, real_number, require_memory, whole_number
-from sawe.clusterers.base import Clusterer, Split, sums_by_label
+from sawe.clusterers.base import Clusterer, Split
 from sawe.contexts.recipe import ICE, IDF_ICE
 from sawe.simd import cluster
 from sawe.vectors.cosine import unit
@@ -260,3 +260,9 @@ class Estimator(BatchClusterer):
         if getattr(estimator, "random_state", 0) is None:
             estimator.random_state = seed
         return estimator.fit_predict(points)
+
+
+def sums_by_label(rows: Floats, labels: Ids | Counts) -> tuple[Floats, Counts]:
+    """For each label from 0 up that occurs, in order: the sum of its rows, and how many they are."""
+    members = np.unique(labels[labels >= 0])[:, None] == labels
+    return members.astype(np.float32) @ rows, members.sum(axis=1)

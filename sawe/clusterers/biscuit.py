@@ -94,8 +94,7 @@ class Biscuit(Clusterer):
         return Split(unit(sums[:, :width]), biases, np.ones_like(counts), counts)
 
     def _chosen(self, values: tuple[float, float, float]) -> float:
-        coarse, usual, fine = values
-        return usual + abs(2 * self.granularity - 1) * ((coarse if self.granularity < 0.5 else fine) - usual)
+        return float(np.interp(self.granularity, (0, 0.5, 1), values))
 
     def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
         return unit(super()._rows_of(X, is_first))
