@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import numpy as np
+from peer import REQUIREMENT, Peer, datapath
 
 import sawe
 from sawe.files.text import open_text
@@ -44,7 +44,8 @@ def print_setup(workers: int, packages: Iterable[str]) -> None:
     """Say what the figures were measured on."""
     from cpuinfo import get_cpu_info
 
-    versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", *packages))
+    named = ("numpy", *packages)
+    versions = ", ".join(REQUIREMENT if name == "gensim" else f"{name} {version(name)}" for name in named)
     print(f"{get_cpu_info().get('brand_raw', platform.machine())}, level {LEVEL}, {workers} threads")
     print(f"Python {platform.python_version()}, sawe {sawe.__version__}, {versions}\n")
 
@@ -79,8 +80,27 @@ def measure(
     trainer: str, path: Path, *, as_lists: bool = False, score: bool = False, **settings: Any
 ) -> Result:
     """Train with "gensim", "sawe", "senses" or "fasttext", on `settings` under gensim's names."""
+    if trainer == "gensim":
+        with Peer() as peer:
+            seconds, peak, keys, rows = peer.run(_time_gensim, str(path), as_lists, settings)
+        return Result(seconds, peak / 1e6, _scores(_vectors(keys, rows)) if score else ())
     result: Result = in_own_process(_measure, trainer, str(path), as_lists, score, settings)
     return result
+
+
+def _time_gensim(path, as_lists, settings):
+    import resource
+    import sys
+    import time
+
+    from gensim.models.word2vec import LineSentence, Word2Vec
+
+    corpus = {"sentences": list(LineSentence(path))} if as_lists else {"corpus_file": path}
+    started = time.perf_counter()
+    wv = Word2Vec(**corpus, **settings).wv
+    seconds = time.perf_counter() - started
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return seconds, peak, wv.index_to_key, wv.vectors
 
 
 def _measure(trainer: str, path: str, as_lists: bool, score: bool, settings: dict[str, Any]) -> Result:
@@ -90,15 +110,13 @@ def _measure(trainer: str, path: str, as_lists: bool, score: bool, settings: dic
     model = train(**corpus, **settings)
     seconds = time.perf_counter() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Result(seconds, peak / 1e6, _scores(_vectors(trainer, model)) if score else ())
+    if score and trainer == "fasttext":
+        return Result(seconds, peak / 1e6, _scores(_vectors(model.words, [model[w] for w in model.words])))
+    return Result(seconds, peak / 1e6, _scores(model.wv) if score else ())
 
 
 def _trainer(name: str) -> Callable[..., Any]:
     """Imports what is needed now, so that importing is not timed."""
-    if name == "gensim":
-        import gensim
-
-        return gensim.models.Word2Vec
     if name == "fasttext":
         import fasttext
 
@@ -113,19 +131,14 @@ def _trainer(name: str) -> Callable[..., Any]:
     return sawe.Word2Vec
 
 
-def _vectors(trainer: str, model: Any) -> sawe.KeyedVectors:
-    vectors = sawe.KeyedVectors(model.get_dimension() if trainer == "fasttext" else model.vector_size)
-    if trainer == "fasttext":
-        vectors.add_vectors(model.words, np.array([model[word] for word in model.words]))
-    else:
-        vectors.add_vectors(model.wv.index_to_key, model.wv.vectors)
+def _vectors(keys: list[str], rows: Any) -> sawe.KeyedVectors:
+    vectors = sawe.KeyedVectors(len(rows[0]))
+    vectors.add_vectors(keys, rows)
     return vectors
 
 
 def _scores(vectors: sawe.KeyedVectors) -> tuple[float, float]:
     """Accuracy on Google's analogies among the first 30,000 words, and Spearman's rho on WordSim-353."""
-    from gensim.test.utils import datapath
-
     accuracy, _ = vectors.evaluate_word_analogies(datapath("questions-words.txt"), restrict_vocab=30_000)
     _, spearman, _ = vectors.evaluate_word_pairs(datapath("wordsim353.tsv"))
     return accuracy, spearman[0]

@@ -69,6 +69,6 @@ def _available_memory() -> int:
     try:
         with open("/sys/fs/cgroup/memory.max") as container_limit:
             room.append(int(container_limit.read()) - used.rss)
-    except (OSError, ValueError):  # not in a container, or in one without a limit
+    except OSError, ValueError:  # not in a container, or in one without a limit
         pass
     return int(min(room))

@@ -26,7 +26,7 @@ class Progress:
                 desc=phase, total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=0.2
             )
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:

@@ -22,7 +22,7 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def in_threads(
+def in_threads[Task, Result](
     work: Callable[[Task], Result], tasks: Sequence[Task], n_threads: int, stop: Bytes | None = None
 ) -> Iterator[Iterator[tuple[Task, Result]]]:
     """Give `(task, work(task))` in the order of `tasks`. No thread outlives the block.

@@ -58,7 +58,7 @@ class SenseVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         self.model, self.settings = model, settings
         self.vectors, self.smoothing, self.normalize = vectors, smoothing, normalize
 
-    def fit(self, X: Iterable[Sentence], y: object = None) -> "SenseVectorizer":
+    def fit(self, X: Iterable[Sentence], y: object = None) -> SenseVectorizer:
         """Take up the given model, or train one on the documents `X`."""
         self._check(X)
         if self.model is None:
@@ -99,7 +99,7 @@ class SenseVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         means = [self._means(batch, weights) for batch in self.model_._batches(X)]
         return np.vstack([np.zeros((0, self._n_features_out), np.float32), *means])
 
-    def __sklearn_clone__(self) -> "SenseVectorizer":
+    def __sklearn_clone__(self) -> SenseVectorizer:
         """scikit-learn would copy the whole model for every candidate and fold."""
         shallow = copy(self)
         shallow.model = None

@@ -6,8 +6,10 @@ import subprocess
 import sys
 import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from peer import Peer
 
 
 @pytest.fixture
@@ -27,6 +29,26 @@ def python(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def peer():
+    with Peer() as process:
+        yield process
+
+
+@pytest.fixture(scope="session")
+def gensim(peer):
+    """The real gensim, in its own process."""
+    peer.module("gensim.test.utils")
+    return peer.module("gensim")
+
+
+@pytest.fixture
+def importable_gensim(gensim, monkeypatch):
+    """Lets `to_gensim` import it."""
+    monkeypatch.setitem(sys.modules, "gensim", SimpleNamespace(models=gensim.models))
+    monkeypatch.setitem(sys.modules, "gensim.models", gensim.models)
 
 
 @pytest.fixture

@@ -58,3 +58,7 @@ def answers(model, examples=True):
     if examples:
         found["examples"] = [[[str(e), e.start, e.end, e.source] for e in s.examples] for s in senses]
     return found
+
+
+def word_answers(wv):
+    return {"vector": wv["bank"].tolist(), "nearest": wv.most_similar("river1")[0][0], "size": len(wv)}

@@ -14,7 +14,7 @@ Answer = TypeVar("Answer")
 def _known_encoding(name: str) -> str:
     try:
         "".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise typer.BadParameter(f"{name!r} is no text encoding; try utf-8, cp1252 or utf-16") from None
     return name
 
@@ -55,7 +55,7 @@ def refuse(reason: str, **options: object) -> None:
 
 
 @contextmanager
-def each_known(words: Iterable[str], ask: Callable[[str], Answer]) -> Iterator[dict[str, Answer]]:
+def each_known[Answer](words: Iterable[str], ask: Callable[[str], Answer]) -> Iterator[dict[str, Answer]]:
     """The answers for the words that are known. The others are reported after the block, and fail."""
     answers, problems = {}, []
     for word in words:

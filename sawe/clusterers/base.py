@@ -26,12 +26,12 @@ class Split(NamedTuple):
     vectors: Floats | None = None  # of the senses, if the rule has trained them
 
     @classmethod
-    def by_product(cls, centres: Floats, counts: Counts) -> "Split":
+    def by_product(cls, centres: Floats, counts: Counts) -> Split:
         """One centre a sense, nearest by dot product."""
         return cls(centres, np.zeros(len(centres), np.float32), np.ones(len(centres), np.int64), counts)
 
     @classmethod
-    def by_distance(cls, representatives: Floats, sizes: Counts, counts: Counts) -> "Split":
+    def by_distance(cls, representatives: Floats, sizes: Counts, counts: Counts) -> Split:
         """Nearest by Euclidean distance, as -|x - r|^2 / 2 = x . r - |r|^2 / 2 + a constant."""
         return cls(representatives, -0.5 * np.square(representatives).sum(axis=1), sizes, counts)
 

@@ -64,7 +64,7 @@ class Biscuit(Clusterer):
                 return None
         return self._senses(sums, counts, width)
 
-    def partial_fit(self, X: ArrayLike, y: None = None) -> "Biscuit":
+    def partial_fit(self, X: ArrayLike, y: None = None) -> Biscuit:
         """Let more rows stream past. Unlike `fit`, it cannot go back over earlier rows to settle them."""
         is_first = not hasattr(self, "_peeked")
         rows = self._rows_of(X, is_first)

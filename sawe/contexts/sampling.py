@@ -27,13 +27,13 @@ class Uses(NamedTuple):
     positions: Counts  # in the corpus
     windows: Ids  # a row of word ids for each use, with the word in the middle
 
-    def part(self, first: int, last: int) -> "Uses":
+    def part(self, first: int, last: int) -> Uses:
         """The uses of `words[first:last]`."""
         rows = slice(self.offsets[first], self.offsets[last])
         offsets = self.offsets[first : last + 1] - rows.start
         return Uses(self.words[first:last], offsets, self.positions[rows], self.windows[rows])
 
-    def chunks(self) -> list["Uses"]:
+    def chunks(self) -> list[Uses]:
         """Parts that are each a short task for one thread."""
         return [self.part(*bounds) for bounds in _cuts(self.offsets, _USES_IN_CHUNK)]
 

@@ -38,7 +38,7 @@ class Contexts:
     axes: Floats
 
     @classmethod
-    def build(cls, ice: ICE, vectors: Floats, text: WordIds, workers: int) -> "Contexts":
+    def build(cls, ice: ICE, vectors: Floats, text: WordIds, workers: int) -> Contexts:
         """From the input or output `vectors` that `ice` names, and the text that they are to serve."""
         frequencies = (np.maximum(text.counts, 0.5) / max(text.counts.sum(), 1)).astype(np.float32)
         needs_idf = ice.weighting == "idf" or ice.min_tfidf > 0
@@ -65,7 +65,7 @@ class Contexts:
         return cls(ice, table, frequencies, weights.astype(np.float32), idf, slots, centre, axes)
 
     @cached_property
-    def embedder(self) -> "core.Embedder":
+    def embedder(self) -> core.Embedder:
         """The kernel that reads these tables."""
         ice = self.ice
         return core.Embedder(
@@ -106,11 +106,11 @@ class Contexts:
         )
         return turned[:, :size].astype(np.float32)
 
-    def with_ice(self, **changes: Any) -> "Contexts":
+    def with_ice(self, **changes: Any) -> Contexts:
         """The same tables, for a recipe that reads no more of them."""
         return replace(self, ice=replace(self.ice, **changes))
 
-    def extended(self, vectors: Floats) -> "Contexts":
+    def extended(self, vectors: Floats) -> Contexts:
         """With rows for the words that `vectors` has gained. They count as the rarest word does."""
         new = vectors[len(self.table) :]
         rows = padded((new - self.centre) @ self.axes if self.ice.vectors == "whitened" else new)
@@ -129,7 +129,7 @@ class Contexts:
         return asdict(self.ice), {f"contexts.{f.name}": getattr(self, f.name) for f in fields(self)[1:]}
 
     @classmethod
-    def from_archive(cls, archive: Archive, recipe: dict[str, Any], n_words: int, size: int) -> "Contexts":
+    def from_archive(cls, archive: Archive, recipe: dict[str, Any], n_words: int, size: int) -> Contexts:
         """The tables in `archive`, checked for `n_words` vectors of this `size`."""
         ice = ICE(**recipe)
         if ice.window is None:

@@ -95,7 +95,7 @@ class Corpus:
             return None
         return self._wording.read(*piece.wording).decode("utf-8", "surrogatepass")
 
-    def in_vocabulary(self, key_to_index: Mapping[Key, int]) -> "WordIds":
+    def in_vocabulary(self, key_to_index: Mapping[Key, int]) -> WordIds:
         """The corpus as rows of a vocabulary."""
         rows = np.array([key_to_index.get(word, UNKNOWN) for word in self.words], np.int32)
         counts = np.zeros(len(key_to_index), np.int64)

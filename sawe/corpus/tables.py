@@ -92,7 +92,7 @@ class Table(RawText):
                 continue
             try:
                 fields = json.loads(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 fields = None
             if not isinstance(fields, dict):
                 raise ValueError(

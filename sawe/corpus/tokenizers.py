@@ -36,7 +36,7 @@ class BuiltInTokenizer:
     def __call__(self, text: str) -> list[str]:
         return list(map(self.normalise, self.scanner.split(text)))
 
-    def __reduce__(self) -> tuple[Callable[[str], "Tokenizer"], tuple[str]]:
+    def __reduce__(self) -> tuple[Callable[[str], Tokenizer], tuple[str]]:
         return find_tokenizer, (self.name,)
 
     def spans(self, text: str) -> list[tuple[int, int]]:

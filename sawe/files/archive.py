@@ -215,7 +215,7 @@ def unpack_keys(array: Bytes) -> list[Key]:
     """The keys that `pack_keys` encoded."""
     try:
         keys = json.loads(array.tobytes().decode("utf-8", "surrogatepass"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         keys = None
     if not isinstance(keys, list) or not set(map(type, keys)) <= {str, int}:
         raise _damaged("the model file", "its keys are not a list of strings and integers")

@@ -20,7 +20,7 @@ class TextDecodeError(UnicodeDecodeError):
     """A `UnicodeDecodeError`, and so a `ValueError`, whose message names the place and the remedy."""
 
     @classmethod
-    def at(cls, place: str, error: UnicodeDecodeError, encoding: str, remedy: str = "") -> "TextDecodeError":
+    def at(cls, place: str, error: UnicodeDecodeError, encoding: str, remedy: str = "") -> TextDecodeError:
         """Restate `error`, which was met at `place`."""
         culprit = error.object[error.start : error.end]
         message = (

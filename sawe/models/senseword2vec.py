@@ -133,9 +133,7 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
             check_encoding(self._source, encoding)
 
     @overload
-    def train(
-        self, *, checkpoint: StrPath | None = None, callbacks: Sequence[Any] = ()
-    ) -> "SenseWord2Vec": ...
+    def train(self, *, checkpoint: StrPath | None = None, callbacks: Sequence[Any] = ()) -> SenseWord2Vec: ...
     @overload
     def train(self, corpus_iterable: CorpusSource, *args: Any, **options: Any) -> tuple[int, int]: ...
     @overload

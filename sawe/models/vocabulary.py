@@ -117,7 +117,7 @@ class Vocabulary(Settings):
             self.raw_vocab = {}
         return report
 
-    def reset_from(self, other_model: "Vocabulary") -> None:
+    def reset_from(self, other_model: Vocabulary) -> None:
         """Take the vocabulary of another model, with untrained vectors."""
         self._set_words(other_model.wv.index_to_key, other_model._counts(), n_kept=0)
         self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
@@ -241,7 +241,7 @@ class Vocabulary(Settings):
             paths = Paths(offsets, np.concatenate(nodes).astype(np.int32), np.concatenate(turns).astype("u1"))
             if paths.is_valid(len(self._wv)):
                 return paths
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             pass
         raise ValueError("the tree of hs=1 does not fit wv; add words with build_vocab(update=True)")
 

@@ -120,7 +120,7 @@ class Word2Vec(BaseModel):
         self._write(fname_or_handle, self._state())
 
     @class_only
-    def load(cls, fname: StrPath | BinaryIO, mmap: str | None = None) -> "Word2Vec":
+    def load(cls, fname: StrPath | BinaryIO, mmap: str | None = None) -> Word2Vec:
         """Read a model that sawe or gensim 4 saved, without running code from the file.
 
         `mmap="r"` maps the arrays read-only; "c" maps them so that they can be trained.

@@ -69,5 +69,6 @@ class WordQueries(Saving):
         layers = {name: np.array(layer, np.float32, order="C") for name, layer in self._layers().items()}
         if any(layer.shape != wv.vectors.shape for layer in layers.values()):  # gensim would not check
             raise ValueError("wv does not fit the output weights; convert it alone with wv.to_gensim()")
-        vars(copy).update(settings, wv=wv, **layers, **self._counters())
+        for name, value in {**settings, "wv": wv, **layers, **self._counters()}.items():
+            setattr(copy, name, value)
         return copy

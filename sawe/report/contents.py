@@ -28,7 +28,7 @@ class Contents:
     by_request: bool
 
     @classmethod
-    def choose(cls, model: SenseWord2Vec, words: Key | Iterable[Key] | None, max_words: int) -> "Contents":
+    def choose(cls, model: SenseWord2Vec, words: Key | Iterable[Key] | None, max_words: int) -> Contents:
         """`words`, as the model spells them; or the most ambiguous, and then the commonest of the rest."""
         scores = dict(model.most_ambiguous(None))
         if words is None:

@@ -47,13 +47,13 @@ class Examples:
     documents: list[str]
 
     @classmethod
-    def none(cls) -> "Examples":
+    def none(cls) -> Examples:
         """No examples."""
         single, pairs = np.zeros(0, np.int64), np.zeros((0, 2), np.int64)
         return cls(single, pairs.astype(np.float32), pairs, pairs, single, np.zeros(0, np.uint8), [])
 
     @classmethod
-    def quoted(cls, picks: Picks, corpus: Corpus) -> "Examples":
+    def quoted(cls, picks: Picks, corpus: Corpus) -> Examples:
         """`picks`, with their wording from `corpus`."""
         order = np.argsort(picks.positions, kind="stable")[np.count_nonzero(picks.positions < 0) :]
         spans, marks = np.zeros((2, len(picks.rows), 2), np.int64)
@@ -71,7 +71,7 @@ class Examples:
             picks.rows, picks.points, spans, marks, sources, np.frombuffer(text, np.uint8), [*documents]
         )
 
-    def followed_by(self, other: "Examples", first_row: int) -> "Examples":
+    def followed_by(self, other: Examples, first_row: int) -> Examples:
         """With `other`, whose senses have been appended to the table from `first_row` on."""
         moved = replace(
             other,
@@ -82,7 +82,7 @@ class Examples:
         columns = {n: np.concatenate([getattr(self, n), getattr(moved, n)]) for n in (*_COLUMNS, "text")}
         return Examples(**columns, documents=self.documents + other.documents)
 
-    def moved(self, new_rows: Counts) -> "Examples":
+    def moved(self, new_rows: Counts) -> Examples:
         """After the sense in each row has gone to `new_rows[row]`, or been dropped if that is -1."""
         rows = new_rows[self.rows]
         rank = np.arange(len(rows)) - np.searchsorted(self.rows, self.rows)  # merged senses take turns
@@ -116,7 +116,7 @@ class Examples:
         return fingerprint(self.arrays().values())
 
     @classmethod
-    def from_archive(cls, archive: Archive, n_senses: int) -> "Examples":
+    def from_archive(cls, archive: Archive, n_senses: int) -> Examples:
         """The examples in `archive`, checked."""
         rows = archive.array("rows", np.int64, (None,))
         documents = unpack_keys(archive.array("documents", np.uint8, (None,)))

@@ -31,7 +31,7 @@ class Scope(NamedTuple):
     grown: Mask  # if it keeps its senses, their counts rise by this text's
 
     @classmethod
-    def of(cls, words: Mask, seeds: SeedWords) -> "Scope":
+    def of(cls, words: Mask, seeds: SeedWords) -> Scope:
         """These words get new senses, and the others are left alone."""
         return cls(words, seeds, trained=words, grown=np.zeros_like(words))
 

@@ -45,13 +45,13 @@ class Inventory:
     examples: Examples
 
     @classmethod
-    def blank(cls, words: list[Key], vectors: Floats, contexts: Contexts, decision: Decision) -> "Inventory":
+    def blank(cls, words: list[Key], vectors: Floats, contexts: Contexts, decision: Decision) -> Inventory:
         """One sense for each word, with its vector."""
         table = SenseTable.blank(np.arange(len(words)), vectors, contexts.embedder.width)
         statuses, next_numbers = np.zeros(len(words), np.uint8), np.zeros(len(words), np.int32)
         return cls(list(words), statuses, next_numbers, contexts, decision, table, Examples.none())
 
-    def extended(self, words: list[Key], vectors: Floats, contexts: Contexts) -> "Inventory":
+    def extended(self, words: list[Key], vectors: Floats, contexts: Contexts) -> Inventory:
         """With a blank sense for each of `words` past those that are known."""
         new = np.arange(len(self.words), len(words))
         return replace(
@@ -65,7 +65,7 @@ class Inventory:
             ),
         )
 
-    def rearranged(self, table: SenseTable, examples: Examples, rows: Counts) -> "Inventory":
+    def rearranged(self, table: SenseTable, examples: Examples, rows: Counts) -> Inventory:
         """With these `rows` of another table, and their examples."""
         new_rows = np.full(len(table), -1)
         new_rows[rows] = np.arange(len(rows))
@@ -98,7 +98,7 @@ class Inventory:
         return (counts / np.bincount(self.table.words, counts)[self.table.words]).astype(np.float32)
 
     @cached_property
-    def decider(self) -> "cluster.Decider":
+    def decider(self) -> cluster.Decider:
         """The kernel that chooses among these senses."""
         return self.table.decider(self.decision)
 
@@ -150,7 +150,7 @@ class Inventory:
         return meta, {**own, **context_arrays, **table_arrays}
 
     @classmethod
-    def from_archive(cls, archive: Archive, meta: dict[str, Any], vector_size: int) -> "Inventory":
+    def from_archive(cls, archive: Archive, meta: dict[str, Any], vector_size: int) -> Inventory:
         """The inventory in `archive`, checked before any kernel sees it."""
         words = unpack_keys(archive.array("inventory.words", np.uint8, (None,)))
         statuses = archive.array("inventory.statuses", np.uint8, (len(words),))

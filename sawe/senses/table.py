@@ -37,7 +37,7 @@ class SenseTable:
     biases: Floats
 
     @classmethod
-    def blank(cls, words: Ids | Counts, vectors: Floats, width: int) -> "SenseTable":
+    def blank(cls, words: Ids | Counts, vectors: Floats, width: int) -> SenseTable:
         """A row for each of `words`, with nothing known but its vector. ICEs have `width` columns."""
         n = len(words)
         return cls(
@@ -54,14 +54,14 @@ class SenseTable:
         )
 
     @classmethod
-    def joined(cls, tables: Sequence["SenseTable"]) -> "SenseTable":
+    def joined(cls, tables: Sequence[SenseTable]) -> SenseTable:
         """The rows of `tables`, one after another."""
         return cls(*(np.concatenate([getattr(table, f.name) for table in tables]) for f in fields(cls)))
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def take(self, rows: Counts) -> "SenseTable":
+    def take(self, rows: Counts) -> SenseTable:
         """A copy of these rows."""
         theirs = ranges(offsets_of(self.sizes)[rows], self.sizes[rows])
         columns = vars(self).items()
@@ -71,7 +71,7 @@ class SenseTable:
         """The senses of the table's i-th word are the rows from offsets[i] to offsets[i + 1]."""
         return np.append(np.flatnonzero(np.diff(self.words, prepend=-1)), len(self))
 
-    def decider(self, decision: Decision) -> "cluster.Decider":
+    def decider(self, decision: Decision) -> cluster.Decider:
         """The kernel that chooses among these senses. It knows the table's i-th word as i."""
         arrays = self.offsets(), offsets_of(self.sizes), self.representatives, self.biases, self.log_priors
         return cluster.Decider(*arrays, **decision._asdict())
@@ -84,7 +84,7 @@ class SenseTable:
     @classmethod
     def from_archive(
         cls, archive: Archive, names: dict[str, str], n_words: int, vector_size: int, width: int
-    ) -> "SenseTable":
+    ) -> SenseTable:
         """The table in `archive`, checked."""
 
         def column(name: str, dtype: type, *shape: int | None) -> NDArray[Any]:

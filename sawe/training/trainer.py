@@ -158,7 +158,7 @@ class Trainer:
         return Totals(n_trained, loss)
 
     def _train_block(
-        self, learner: "core.Learner", index: int, rates: tuple[float, float], seeds: list[int]
+        self, learner: core.Learner, index: int, rates: tuple[float, float], seeds: list[int]
     ) -> Totals:
         start = int(index) * self.block_size
         words = self.text.read(start, min(start + self.block_size, len(self.text.corpus)))
@@ -170,7 +170,7 @@ class Trainer:
         loss = learner.train(centres, rows, first_rate, last_rate, most_pairs, n_merges, seeds[2])
         return Totals(int(np.count_nonzero(centres >= 0)), loss)
 
-    def _new_learner(self) -> "core.Learner":
+    def _new_learner(self) -> core.Learner:
         objective = self.objective
         return core.Learner(
             self.inputs.for_thread(),

@@ -22,7 +22,7 @@ class Weights:
         self._slots = np.full(n_rows, -1, np.int16)
         self._slots[self._hot] = np.arange(n_hot)
 
-    def for_thread(self) -> "core.Rows":
+    def for_thread(self) -> core.Rows:
         """A view with its own copies of the most used rows."""
         return core.Rows(self.rows, self._hot, self._slots)
 

@@ -69,5 +69,5 @@ def _attribute_to_arrays(name: str, values: NDArray[Any]) -> dict[str, NDArray[A
 def _decode_json(archive: Archive, array_name: str) -> list[Any]:
     try:
         return list(json.loads(archive.arrays[array_name].tobytes()))
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         raise archive.invalid(f"the array {array_name!r} is not a JSON list") from None

@@ -213,7 +213,7 @@ class KeyedVectors(VectorEvaluation):
 
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
-    ) -> "KeyedVectors":
+    ) -> KeyedVectors:
         """A copy with only those of `keys` that are known, in their order.
 
         Parameters
@@ -238,7 +238,10 @@ class KeyedVectors(VectorEvaluation):
         try:
             from gensim.models import KeyedVectors as GensimKeyedVectors
         except ImportError as error:
-            raise ImportError("to_gensim needs gensim; install it with `pip install gensim`") from error
+            raise ImportError(
+                "to_gensim needs gensim, and gensim 4.4 cannot be installed on this Python. Write the "
+                "vectors with save_word2vec_format(path, binary=True), and load that file where gensim runs"
+            ) from error
         copy = GensimKeyedVectors(self.vector_size, dtype=self.vectors.dtype)
         copy.vectors = np.array(self.vectors)
         copy.index_to_key = list(self.index_to_key)

@@ -1,19 +1,25 @@
-"""gensim's own tests of Word2Vec and KeyedVectors, run from its installed package against sawe's classes."""
+"""gensim's own tests of Word2Vec and KeyedVectors, read from the peer's files and run against sawe."""
 
 import gc
-import importlib
+import runpy
+import sys
 import tempfile
 import unittest
-from importlib.util import find_spec
+from functools import cache
+from types import ModuleType
+from unittest.mock import MagicMock, patch
 
+import numpy as np
+import peer
 import pytest
 
 import sawe
+from sawe.vectors import word2vec_reader
 
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.filterwarnings("ignore::ResourceWarning"),  # gensim's tests leave files open
-    pytest.mark.filterwarnings("ignore::DeprecationWarning:gensim"),
+    pytest.mark.filterwarnings("ignore:mode .wb. with an encoding"),  # gensim.utils, to smart_open
 ]
 
 OLD_PICKLE = "a pickle from before gensim 4.0, which sawe refuses with advice"
@@ -36,52 +42,65 @@ SKIPPED = {
 
 
 def pytest_generate_tests(metafunc):
-    if "case" not in metafunc.fixturenames:
-        return
-    if not (find_spec("gensim") and find_spec("testfixtures")):
-        missing = pytest.mark.skip(reason="needs gensim and testfixtures")
-        metafunc.parametrize("case", [pytest.param(None, marks=missing)])
-        return
-    cases = []
-    for module in ("gensim.test.test_keyedvectors", "gensim.test.test_word2vec"):
-        for suite in unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(module)):
-            for case in suite:
-                name = case.id().removeprefix(f"{module}.")
-                marks = [pytest.mark.skip(reason=SKIPPED[name])] if name in SKIPPED else []
-                cases.append(pytest.param(case, id=name, marks=marks))
-    metafunc.parametrize("case", cases)
+    """Only for a run that has asked for slow tests, since listing them installs the peer."""
+    names = [] if metafunc.config.option.markexpr == "not slow" else list(suite()[1])
+    marks = {name: [pytest.mark.skip(reason=reason)] for name, reason in SKIPPED.items()}
+    metafunc.parametrize("name", [pytest.param(name, marks=marks.get(name, [])) for name in names])
 
 
 def load_in_chunks(cls, fname, binary_chunk_size, **options):
     """Stands for the private function through which gensim's tests choose the size of a read."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sawe.vectors.word2vec_reader._CHUNK_BYTES", binary_chunk_size)
+    with patch.object(word2vec_reader, "_CHUNK_BYTES", binary_chunk_size):
         return cls.load_word2vec_format(fname, **options)
 
 
-@pytest.fixture
-def swapped(monkeypatch, tmp_path):
-    """Put sawe under every name that the tests use, and make gensim's own classes unusable."""
-    from gensim.models import keyedvectors, word2vec
+def weak_vector(size):
+    return np.random.default_rng().random(size, np.float32) / size
 
-    def refuse(self, *arguments, **options):
-        pytest.fail(f"the test reached gensim's own {type(self).__name__}")
 
-    for original in (word2vec.Word2Vec, word2vec.PathLineSentences, keyedvectors.KeyedVectors):
-        monkeypatch.setattr(original, "__init__", refuse)
-    for name, replacement in {
-        "gensim.test.test_word2vec.word2vec": sawe.models.word2vec,
-        "gensim.test.test_word2vec.keyedvectors": sawe.models.keyedvectors,
-        "gensim.test.test_keyedvectors.KeyedVectors": sawe.KeyedVectors,
-        "gensim.models.KeyedVectors": sawe.KeyedVectors,
-        "gensim.models.keyedvectors.KeyedVectors": sawe.KeyedVectors,
-        "gensim.models.keyedvectors._load_word2vec_format": load_in_chunks,
-    }.items():
-        monkeypatch.setattr(name, replacement)
+@cache
+def suite():
+    """A package named gensim, made of its plain Python helpers and sawe's classes; and its test cases."""
+    modules = {}
+
+    def add(name, **contents):
+        vars(module := modules.setdefault(name, ModuleType(name))).update(contents, __name__=name)
+        parent, _, own = name.rpartition(".")
+        if parent:
+            setattr(modules[parent], own, module)
+
+    def run(name):
+        before = {key: sys.modules.setdefault(key, module) for key, module in modules.items()}
+        try:
+            return runpy.run_path(str(peer.package().parent / f"{name.replace('.', '/')}.py"), run_name=name)
+        finally:
+            for key in before:
+                del sys.modules[key]
+
+    add("gensim", __version__="4.4.0")
+    add("gensim.test")
+    add("gensim.corpora", Dictionary=MagicMock())  # for topic models, which these tests do not touch
+    add("gensim.models", KeyedVectors=sawe.KeyedVectors)
+    add("gensim.models.word2vec", **vars(sawe.models.word2vec))
+    private = {"_load_word2vec_format": load_in_chunks, "pseudorandom_weak_vector": weak_vector}
+    add("gensim.models.keyedvectors", **vars(sawe.models.keyedvectors), REAL=np.float32, **private)
+    for name in ("gensim.utils", "gensim.test.utils"):
+        add(name, **run(name))
+    cases = {
+        f"{kind.__name__}.{method}": kind(method)
+        for name in ("gensim.test.test_keyedvectors", "gensim.test.test_word2vec")
+        for kind in run(name).values()
+        if isinstance(kind, type) and issubclass(kind, unittest.TestCase)
+        for method in unittest.defaultTestLoader.getTestCaseNames(kind)
+    }
+    assert len(cases) == 117
+    return modules, cases
+
+
+def test_gensim(name, monkeypatch, tmp_path):
+    modules, cases = suite()
+    for key, module in modules.items():
+        monkeypatch.setitem(sys.modules, key, module)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    yield
+    cases[name].debug()
     gc.collect()  # so that files left open are reported here, where the warning is ignored
-
-
-def test_gensim(case, swapped):
-    case.debug()

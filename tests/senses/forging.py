@@ -127,7 +127,7 @@ def resume(path, clusterer):
         warnings.simplefilter("ignore", RuntimeWarning)
         try:
             small_model(clusterer).train(checkpoint=path)
-        except (ValueError, FloatingPointError):
+        except ValueError, FloatingPointError:
             return False
     return True
 

@@ -136,8 +136,7 @@ def test_saved_sense_vectors_are_ordinary_vectors(trained, path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("binary", [False, True])
-def test_gensim_loads_the_sense_vectors(trained, path, binary):
-    gensim = pytest.importorskip("gensim")
+def test_gensim_loads_the_sense_vectors(gensim, importable_gensim, trained, path, binary):
     trained.sv.save_word2vec_format(path, binary=binary)
     for theirs in (
         gensim.models.KeyedVectors.load_word2vec_format(path, binary=binary),

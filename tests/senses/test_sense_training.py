@@ -297,8 +297,7 @@ def test_a_job_past_the_cap_on_memory_is_refused_at_once(python, arguments, reme
 
 
 @pytest.mark.slow
-def test_to_gensim_gives_the_word_model(trained):
-    pytest.importorskip("gensim")
+def test_to_gensim_gives_the_word_model(trained, importable_gensim):
     copy = trained.to_gensim()
     assert_array_equal(copy.wv.vectors, trained.wv.vectors)
     assert copy.train([about("river", "bank")], total_examples=1, epochs=1)[1] == 9

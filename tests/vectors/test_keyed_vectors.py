@@ -205,3 +205,8 @@ def test_embedded_vectors_are_checked(compass, tmp_path, name, array, message):
 def test_importing_is_light():
     code = "import sys, sawe.vectors; print(*{'scipy', 'sklearn', 'gensim', 'smart_open'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).split() == []
+
+
+def test_to_gensim_says_what_to_do_without_gensim():
+    with pytest.raises(ImportError, match="save_word2vec_format"):
+        KeyedVectors(2).to_gensim()

@@ -53,12 +53,6 @@ QUERIES = {
 
 
 @pytest.fixture(scope="module")
-def gensim():
-    pytest.importorskip("gensim.test.utils")
-    return pytest.importorskip("gensim")
-
-
-@pytest.fixture(scope="module")
 def sample(gensim):
     return gensim.test.utils.datapath
 
@@ -89,15 +83,14 @@ def assert_same_vectors(found, expected):
 
 
 @pytest.mark.parametrize("name", QUERIES)
-@pytest.mark.filterwarnings("ignore:Call to deprecated")  # gensim calls its own
 def test_queries(pair, name):
     assert_alike(*map(QUERIES[name], pair))
 
 
-def test_batches_and_conversion(pair):
+def test_batches_and_conversion(pair, peer, importable_gensim):
     ours, theirs = pair
     assert_alike(ours.most_similar_batch(WORDS), [theirs.most_similar(word) for word in WORDS])
-    assert isinstance(ours.to_gensim(), type(theirs))
+    assert peer.evaluate("type(a) is type(b)", a=ours.to_gensim(), b=theirs)
     assert ours.to_gensim().most_similar("war") == theirs.most_similar("war")
 
 
@@ -127,7 +120,6 @@ def test_evaluation(pair, sample, options):
         ("pang_lee_polarity_fasttext.vec", {"encoding": "latin-1"}),
     ],
 )
-@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 def test_sample_files(gensim, sample, name, options):
     expected = gensim.models.KeyedVectors.load_word2vec_format(sample(name), **options)
     assert_same_vectors(KeyedVectors.load_word2vec_format(sample(name), **options), expected)

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 import pytest
+from peer import Peer
 
 from sawe import Word2Vec
 
@@ -19,12 +20,10 @@ MODES = {"cbow": {}, "skip-gram": {"sg": 1}, "hs": {"hs": 1, "negative": 0}}
 
 def separation(wv, pairs, others):
     """The chance that a pair of `pairs` has a higher cosine than one of `others`."""
-    unit = wv.get_normed_vectors()
+    unit, index = wv.get_normed_vectors(), wv.key_to_index
 
     def cosines(some):
-        rows = np.array(
-            [[wv.key_to_index[word] for word in pair] for pair in some if all(w in wv for w in pair)]
-        )
+        rows = np.array([[index[word] for word in pair] for pair in some if all(w in index for w in pair)])
         return (unit[rows[:, 0]] * unit[rows[:, 1]]).sum(axis=1)
 
     low = np.sort(cosines(others))
@@ -33,8 +32,8 @@ def separation(wv, pairs, others):
 
 def news():
     """60,000 tokens. Neighbours in held-out articles should be closer than other words."""
-    from gensim.test.utils import lee_corpus_list as articles
-
+    with Peer() as peer:
+        articles = peer.module("gensim.test.utils").lee_corpus_list
     common = dict(Counter(chain(*articles)).most_common(100))
     held_out = [[word for word in article if word not in common] for article in articles[::10]]
     pairs = [pair for words in held_out for pair in pairwise(words)]
@@ -77,8 +76,7 @@ TASKS = {
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("task", TASKS)
-def test_as_good_as_gensim(task, mode):
-    gensim = pytest.importorskip("gensim")
+def test_as_good_as_gensim(gensim, task, mode):
     text, settings, pairs, others = TASKS[task]()
     ours, theirs = (
         np.mean(

@@ -15,13 +15,13 @@ pytestmark = pytest.mark.slow
 MODES = pytest.mark.parametrize("mode", [{}, {"sg": 1}, {"hs": 1, "negative": 0}], ids=str)
 
 
-@pytest.fixture(scope="module")
-def theirs():
-    return pytest.importorskip("gensim.models.word2vec")
+@pytest.fixture
+def theirs(gensim, importable_gensim):
+    return gensim.models.word2vec
 
 
-def positional(function):
-    parameters = inspect.signature(function).parameters.values()
+def positional(signature):
+    parameters = signature.parameters.values()
     return [(each.name, each.default) for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
 
 
@@ -37,12 +37,12 @@ def first_epoch_loss(model, sentences):
         *("build_vocab", "build_vocab_from_freq", "train", "predict_output_word", "estimate_memory"),
     ],
 )
-def test_signature(theirs, name):
+def test_signature(peer, theirs, name):
     found, expected = (
         getattr(module if name[0].isupper() else module.Word2Vec, name)
         for module in (sawe.models.word2vec, theirs)
     )
-    assert positional(found) == positional(expected)
+    assert positional(inspect.signature(found)) == positional(peer.module("inspect").signature(expected))
 
 
 @pytest.mark.parametrize("settings", [{}, {"min_count": 150}, {"max_final_vocab": 17}, {"sorted_vocab": 0}])
@@ -95,11 +95,11 @@ def test_our_model_goes_on_training_in_gensim(theirs, fit, topics, tmp_path, mod
     assert np.isfinite(other.wv["new"]).all()
 
 
-def test_gensim_copy_subsamples_as_ours_does(theirs, fit, topics):
+def test_gensim_copy_subsamples_as_ours_does(peer, theirs, fit, topics):
     model = fit(sample=1e-3)
     ours, other = (each.train(topics, total_examples=600, epochs=5)[0] for each in (model, model.to_gensim()))
     assert other == pytest.approx(ours, rel=0.05)
-    assert type(Word2Vec().to_gensim()) is theirs.Word2Vec
+    assert peer.evaluate("type(it) is kind", it=Word2Vec().to_gensim(), kind=theirs.Word2Vec)
 
 
 def test_model_whose_rows_were_edited_is_not_handed_to_gensim(theirs, model):
