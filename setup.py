@@ -27,7 +27,7 @@ def built_for(level: str, baseline: Extension) -> Extension:
     source.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy2(baseline.sources[0], source)
     return Extension(
-        f"sawe._{level}.{name}",
+        f"sawe._kernels.{level}.{name}",
         [source.as_posix()],
         include_dirs=baseline.include_dirs,
         depends=baseline.depends,
@@ -40,8 +40,8 @@ extensions = cythonize(
         Extension(
             ".".join(source.with_suffix("").parts),
             [source.as_posix()],
-            include_dirs=["sawe"],
-            depends=["sawe/_vec.h"],
+            include_dirs=["sawe/_kernels"],
+            depends=["sawe/_kernels/vec.h"],
             extra_compile_args=[] if PLATFORM.startswith("win") else FLAGS,
         )
         for source in sorted(Path("sawe").rglob("*.pyx"))

@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 from peer import REQUIREMENT, Peer, datapath
 
 import sawe
+from sawe._kernels import LEVEL
 from sawe.files.text import open_text
-from sawe.simd import LEVEL
 
 REFERENCE = {"sg": 1, "vector_size": 200, "window": 8, "negative": 10, "sample": 1e-4, "epochs": 5}
 

@@ -9,7 +9,7 @@ import numpy as np
 from harness import REFERENCE, in_own_process, measure, parser, plain_copy, print_row, print_setup
 
 import sawe
-from sawe.simd import core
+from sawe._kernels import core
 
 N_COPIES, N_WORDS, LINE_LENGTH = 10, 1_000_000, 50
 

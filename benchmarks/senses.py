@@ -69,12 +69,16 @@ def decisions(model, data, name):
     found = {}
     for item, uses in read_induction(data / "wsi" / f"{name}.tsv", "utf-8").items():
         if all(use.word in model.wv for use, _ in uses):
-            chances = [
+            probabilities = [
                 model.disambiguate([*use.left.split(), use.word, *use.right.split()], len(use.left.split()))
                 for use, _ in uses
             ]
             true = np.unique([sense for _, sense in uses], return_inverse=True)[1]
-            found[item] = true, np.array([c.argmax() for c in chances]), np.array([c.max() for c in chances])
+            found[item] = (
+                true,
+                np.array([c.argmax() for c in probabilities]),
+                np.array([c.max() for c in probabilities]),
+            )
     return found
 
 

@@ -8,7 +8,7 @@ A round is 50,000 tokens, in lines of 50, of a vocabulary of 50,000 words with Z
 import numpy as np
 import pytest
 
-from sawe import simd
+from sawe import _kernels as simd
 from sawe.corpus.numbered import BREAK
 from sawe.training.huffman import huffman_paths
 

@@ -1,8 +1,5 @@
 """Sense-aware word embeddings: a fast word2vec that learns one vector for each meaning of a word."""
 
-from importlib import import_module
-from typing import Any
-
 from sawe import clusterers
 from sawe.clusterers import ICE, Biscuit, ClassicBiscuit
 from sawe.corpus.readers import LineSentence, PathLineSentences, Text8Corpus, Texts
@@ -10,8 +7,11 @@ from sawe.corpus.tables import Table
 from sawe.files.archive import ModelFileError
 from sawe.models import KeyedVectors, SenseWord2Vec, Word2Vec
 from sawe.models.callbacks import CallbackAny2Vec
-from sawe.models.sense_queries import UnknownWordError
+from sawe.senses.queries import UnknownWordError
 from sawe.senses.sense import Sense
+lazy import sawe.evaluate as evaluate
+lazy import sawe.report as report
+lazy from sawe.analysis.vectorizer import SenseVectorizer
 
 __version__ = "0.1.0"
 
@@ -25,6 +25,7 @@ __all__ = [
     "ModelFileError",
     "PathLineSentences",
     "Sense",
+    "SenseVectorizer",
     "SenseWord2Vec",
     "Table",
     "Text8Corpus",
@@ -32,13 +33,6 @@ __all__ = [
     "UnknownWordError",
     "Word2Vec",
     "clusterers",
+    "evaluate",
+    "report",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """The parts that need slow imports are loaded when first used."""
-    if name in ("evaluate", "report"):
-        return import_module(f"sawe.{name}")
-    if name == "SenseVectorizer":
-        return import_module("sawe.vectorizer").SenseVectorizer
-    raise AttributeError(f"module 'sawe' has no attribute {name!r}")

@@ -6,7 +6,7 @@ not checked: each must name a row.
 
 from typing import final
 
-from sawe.arrays import Counts, Doubles, Floats, Ids
+from sawe.support.arrays import Counts, Doubles, Floats, Ids
 
 MOST_SENSES: int  # of a word
 MOST_REPRESENTATIVES: int  # of a word in the default Biscuit, or of a sense in the published rules
@@ -25,7 +25,7 @@ class Decider:
     representatives : (n_representatives, width)
     biases : (n_representatives,)
     log_priors : (n_senses,)
-    sharpness, half_evidence, least_prior
+    sharpness, half_evidence
         As in `sawe.clusterers.base.Decision`.
     """
 
@@ -39,7 +39,6 @@ class Decider:
         *,
         sharpness: float,
         half_evidence: float,
-        least_prior: float,
     ) -> None: ...
     def decide(
         self,
@@ -47,7 +46,7 @@ class Decider:
         evidence: Floats,
         words: Ids,
         all_scores: Floats | None = None,
-        all_chances: Floats | None = None,
+        all_probabilities: Floats | None = None,
     ) -> Ids:
         """The likeliest sense of each use, counted within its word.
 
@@ -55,7 +54,7 @@ class Decider:
         ----------
         ices : (n_uses, width or more)
         evidence, words : (n_uses,)
-        all_scores, all_chances : (n_uses, the most senses of these words)
+        all_scores, all_probabilities : (n_uses, the most senses of these words)
             If given, they are filled with each sense's score and probability.
         """
 

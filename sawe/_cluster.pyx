@@ -7,7 +7,7 @@ cimport cython
 from libc.math cimport INFINITY, expf, fabsf, sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t
 
-from sawe._tiles cimport (
+from sawe._kernels.tiles cimport (
     LANES, Row, add_scaled, clear, dot, dot_rows, prefetch, set_scaled, splat, square_rows, vec, vsum4,
 )
 
@@ -46,6 +46,6 @@ cdef inline float inverse_length(float square) noexcept nogil:
     return 1 / sqrtf(square) if square > 1e-30 else 0
 
 
-include "_cluster_decide.pxi"
-include "_cluster_biscuit.pxi"
-include "_cluster_streams.pxi"
+include "_kernels/decide.pxi"
+include "_kernels/biscuit.pxi"
+include "_kernels/streams.pxi"

@@ -9,7 +9,7 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Bytes, Counts, Doubles, Floats, Ids
+from sawe.support.arrays import Bytes, Counts, Doubles, Floats, Ids
 
 N_LANES: int  # floats in one register of this build
 WIDEST_WINDOW: int  # of an Embedder
@@ -176,8 +176,8 @@ class Embedder:
     def width(self) -> int:
         """The floats in an ICE: the topic part, then any slot part."""
 
-    def embed(self, words: Ids, positions: Counts, with_core: bool = False) -> tuple[Floats, Floats]:
-        """The ICE of the known word at each position, and the length of its topic sum: its evidence.
+    def embed(self, words: Ids, positions: Counts, with_core: bool = False) -> tuple[Floats, Floats, Floats]:
+        """The ICE of the known word at each position, the length of its topic sum, and its core.
 
-        `with_core` adds `topic_width` columns: a second unit sum, with the gate to the third power.
+        The core is a second unit sum, with the gate cubed. It has no columns unless it is asked for.
         """

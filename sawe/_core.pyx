@@ -5,7 +5,7 @@ from libc.math cimport fabsf, logf, powf, sqrtf
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport labs
 
-from sawe._tiles cimport (
+from sawe._kernels.tiles cimport (
     BREAK, GIVE, LANES, TAKE, Exchange, Row, Upcoming, add_rows, add_scaled, below, clear, dot, dot_rows,
     exchange, expect, fetch_upcoming, has_avx2, has_avx512, mixture, next_random, prefetch, set_scaled,
     sigmoid, splat, square_rows, vec,
@@ -28,7 +28,7 @@ def aligned_zeros(Py_ssize_t n_rows, Py_ssize_t width):
     return room[start:start + n_rows * width].reshape(n_rows, width)
 
 
-include "_core_rows.pxi"
-include "_core_draws.pxi"
-include "_core_train.pxi"
-include "_core_ice.pxi"
+include "_kernels/rows.pxi"
+include "_kernels/draws.pxi"
+include "_kernels/train.pxi"
+include "_kernels/ice.pxi"

@@ -1,31 +1,39 @@
-"""The command line. Each command is a function in a module of this package."""
+"""The command line. A command is a function in a module of this package, listed in `COMMANDS`."""
 
+import functools
+import inspect
 import io
 import logging
 import sys
 from collections.abc import Callable, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import sawe
 from sawe.cli import corrections, demo, evaluate, export, groups, info, queries, tag, train
-from sawe.cli.errors import INTERRUPTED, MISUSED, complain, guarded
-from sawe.progress import logger
+from sawe.cli.errors import INTERRUPTED, MISUSED, complain, running
+from sawe.cli.inputs import Reader
+from sawe.support.progress import logger
 
-COMMANDS: tuple[Callable[..., None], ...] = (
-    *(
-        demo.demo,
-        train.train,
-        info.info,
-        queries.ambiguous,
-        queries.senses,
-        queries.neighbors,
-        queries.explain,
-    ),
-    *(tag.tag, groups.groups, corrections.name, corrections.merge, corrections.collapse, corrections.examine),
-    *(export.export, export.report, evaluate.evaluate),
-)
+COMMANDS: list[Callable[..., None]] = [
+    demo.demo,
+    train.train,
+    info.info,
+    queries.ambiguous,
+    queries.senses,
+    queries.neighbors,
+    queries.explain,
+    tag.tag,
+    groups.groups,
+    corrections.name,
+    corrections.merge,
+    corrections.collapse,
+    corrections.examine,
+    export.export,
+    export.report,
+    evaluate.evaluate,
+]
 
 
 def make_app() -> typer.Typer:
@@ -34,7 +42,7 @@ def make_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings=settings)
     app.callback()(_sawe)
     for command in COMMANDS:
-        app.command()(guarded(command))
+        app.command()(_runnable(command))
     return app
 
 
@@ -52,9 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except typer.Abort:
         return INTERRUPTED
     except Exception as error:
-        if not hasattr(
-            error, "format_message"
-        ):  # the class of usage errors differs between versions of typer
+        if not hasattr(error, "format_message"):  # typer does not export the class of its usage errors
             raise
         command_path = getattr(getattr(error, "ctx", None), "command_path", "sawe")
         message = error.format_message().rstrip(".")
@@ -65,9 +71,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         logger.setLevel(level)
 
 
+def _runnable(command: Callable[..., None]) -> Callable[..., None]:
+    """`command` with the options of a `Reader` in place of its parameter `reader`, and its errors handled."""
+    parameters = dict(inspect.signature(command).parameters)
+    shared = inspect.signature(Reader).parameters if parameters.pop("reader", None) else {}
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        with running(set(given)):
+            reader = {"reader": Reader(**{name: given.pop(name) for name in shared})} if shared else {}
+            command(**given, **reader)
+
+    run.__signature__ = inspect.Signature([*parameters.values(), *shared.values()])  # type: ignore[attr-defined]
+    run.__annotations__ = {name: each.annotation for name, each in {**parameters, **shared}.items()}
+    return run
+
+
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage())
+        complain(record.getMessage() if record.args else record.msg)
 
 
 def _print_version(asked: bool) -> None:

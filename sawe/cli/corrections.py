@@ -7,28 +7,18 @@ from typing import Annotated
 import typer
 
 from sawe import SenseWord2Vec
-from sawe.arrays import Key
-from sawe.cli.corpus import Inputs
-from sawe.cli.errors import UsageError
-from sawe.cli.files import check_model_output, check_outputs, open_model
-from sawe.cli.options import (
-    Column,
-    Delimiter,
-    Encoding,
-    Field,
-    Json,
-    Model,
-    NoQuotes,
-    Plain,
-    SeedsFile,
-    Words,
-)
+from sawe.cli.inputs import Reader
+from sawe.cli.models import open_model
+from sawe.cli.options import Examples, Force, Json, Model, SeedsFile, Words
 from sawe.cli.output import as_json, sense_fields, show_senses
+from sawe.cli.outputs import SENSE_MODEL, check_output
 from sawe.cli.queries import senses_named
 from sawe.cli.seeds import read_seeds
-from sawe.senses.companion import companion_path
+from sawe.corpus.files import Files
+from sawe.files.atomic import locked, resolved
 from sawe.senses.sense import Sense
-from sawe.threads import usable_cores
+from sawe.support.arrays import Key
+from sawe.support.messages import UsageError
 
 Output = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="Save here, not over MODEL.")
@@ -41,6 +31,8 @@ def name(
     new_name: Annotated[str | None, typer.Argument(metavar="NAME")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Remove its name.")] = False,
     output: Output = None,
+    examples: Examples = None,
+    force: Force = False,
     as_data: Json = False,
 ) -> None:
     """Name a sense.
@@ -54,7 +46,7 @@ def name(
     """
     if remove == (new_name is not None):
         raise UsageError("give either a name or --remove")
-    with _editing(model, output, as_data) as (source, changed):
+    with _editing(model, output, examples, force, as_data) as (source, changed):
         sense = _one_sense(source, key)
         source.name_sense(sense.key, new_name)
         changed.append(sense.word)
@@ -64,6 +56,8 @@ def merge(
     model: Model,
     keys: Annotated[list[str], typer.Argument(metavar="KEY", help="Two or more senses of one word.")],
     output: Output = None,
+    examples: Examples = None,
+    force: Force = False,
     as_data: Json = False,
 ) -> None:
     """Make several senses of a word into one.
@@ -74,20 +68,27 @@ def merge(
     Examples:
       sawe merge letters.sawe 'bank#0' 'bank#2' -o corrected.sawe
     """
-    with _editing(model, output, as_data) as (source, changed):
+    with _editing(model, output, examples, force, as_data) as (source, changed):
         senses = [_one_sense(source, key) for key in keys]
         source.merge_senses(sense.key for sense in senses)
         changed.append(senses[0].word)
 
 
-def collapse(model: Model, words: Words, output: Output = None, as_data: Json = False) -> None:
+def collapse(
+    model: Model,
+    words: Words,
+    output: Output = None,
+    examples: Examples = None,
+    force: Force = False,
+    as_data: Json = False,
+) -> None:
     """Leave words with a single sense.
 
     \b
     Examples:
       sawe collapse letters.sawe however although
     """
-    with _editing(model, output, as_data) as (source, changed):
+    with _editing(model, output, examples, force, as_data) as (source, changed):
         for word in words:
             source.collapse(word)
         changed += words
@@ -99,13 +100,10 @@ def examine(
     *,
     corpus: Annotated[list[str], typer.Option(metavar="PATH", help="A file, folder or -; may be repeated.")],
     seeds: SeedsFile = None,
-    column: Column = None,
-    field: Field = None,
-    delimiter: Delimiter = None,
-    no_quotes: NoQuotes = False,
-    plain: Plain = False,
-    encoding: Encoding = "utf-8",
+    reader: Reader,
     output: Output = None,
+    examples: Examples = None,
+    force: Force = False,
     as_data: Json = False,
 ) -> None:
     """Look for the senses of words that have one.
@@ -120,36 +118,29 @@ def examine(
     """
     if not words and seeds is None:
         raise UsageError("give words to examine, or --seeds")
-    others = [] if seeds is None else [seeds]
-    text = Inputs(
-        corpus,
-        encoding,
-        column=column,
-        field=field,
-        delimiter=delimiter,
-        no_quotes=no_quotes,
-        plain=plain,
-        apart=others,
-    )
-    given = read_seeds(seeds)
-    with _editing(model, output, as_data, text.files + others) as (source, changed):
-        source.workers = usable_cores()  # the model may come from another machine
+    text, given = reader.corpus(corpus, apart=[seeds]), read_seeds(seeds)
+    with _editing(model, output, examples, force, as_data, [text, seeds]) as (source, changed):
+        source.workers = -1  # the model may come from another machine
         source.examine(words or (), text, seeds=given)
         changed += [*(words or ()), *(given or ())]
 
 
 @contextmanager
 def _editing(
-    path: str, output: str | None, as_data: bool, inputs: Sequence[str] = ()
+    path: str,
+    output: str | None,
+    examples: bool | None,
+    force: bool,
+    as_data: bool,
+    inputs: Sequence[str | Files | None] = (),
 ) -> Iterator[tuple[SenseWord2Vec, list[Key]]]:
-    """Give the model and a list for the words that change; then save it, and show them."""
-    model, target = open_model(path, mapped=False), path if output is None else output
-    if output is not None:
-        check_outputs([output], [companion_path(path)])
-    check_model_output(target, inputs)
-    changed: list[Key] = []
-    yield model, changed
-    model.save(target)
+    """Give the model and a list for the words that change; then save it, and show them. Others wait."""
+    target, changed = output or path, list[Key]()
+    with locked(target):
+        is_in_place = resolved(target) == resolved(path)
+        check_output(target, SENSE_MODEL, inputs if is_in_place else [*inputs, path], force or is_in_place)
+        yield (model := open_model(path, mapped=False)), changed
+        model.save(target, examples=examples)
     senses = [sense for word in dict.fromkeys(changed) for sense in model.senses(word)]
     if as_data:
         print(as_json([sense_fields(sense, 0) for sense in senses]))

@@ -6,12 +6,13 @@ from typing import Annotated, Any
 import typer
 
 from sawe import SenseWord2Vec
-from sawe.cli.corpus import Inputs
-from sawe.cli.errors import UsageError
-from sawe.cli.files import open_model_or_vectors
 from sawe.cli.info import MAIN_SETTINGS
-from sawe.cli.options import Encoding, Json, ModelOrVectors
+from sawe.cli.models import open_model_or_vectors
+from sawe.cli.options import Json, ModelOrVectors, known_encoding
 from sawe.cli.output import as_json, say
+from sawe.corpus.files import Files
+from sawe.support.messages import UsageError
+lazy from sawe import evaluate as benchmarks
 
 _FROM_FILES = ("induction", "one_sense", "scws", "wic", "analogies", "word_pairs")
 
@@ -31,7 +32,7 @@ def evaluate(
     pseudo_words: Annotated[
         list[str] | None, _test("A corpus: train on it with MODEL's settings, and part words written as one.")
     ] = None,
-    encoding: Encoding = "utf-8",
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="Of the files.")] = "utf-8",
     as_data: Json = False,
 ) -> None:
     """Score a model on benchmark files.
@@ -44,15 +45,14 @@ def evaluate(
       sawe evaluate vectors.bin --analogies questions-words.txt --json
     """
     given = locals()
-    from sawe import evaluate as benchmarks
-
     tests = [(name, path) for name in _FROM_FILES for path in given[name] or ()]
     if not tests and not pseudo_words:
         raise UsageError("name a test, such as --induction FILE; see `sawe evaluate --help`")
     for _, path in tests:
         if not os.path.exists(path):
             raise FileNotFoundError(f"there is no file or folder {path!r}")
-    corpus = Inputs(pseudo_words, encoding) if pseudo_words else None
+    encoding = known_encoding(encoding)
+    corpus = Files(pseudo_words, encoding) if pseudo_words else None
     source = open_model_or_vectors(model)
     results = [(path, getattr(benchmarks, name)(source, path, encoding=encoding)) for name, path in tests]
     if corpus is not None:

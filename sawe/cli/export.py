@@ -4,21 +4,25 @@ import csv
 import io
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from typing import Annotated, Any, BinaryIO
 
 import typer
 
 from sawe import KeyedVectors, SenseWord2Vec
-from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import STREAM, check_outputs, model_files, open_model, open_model_or_vectors
-from sawe.cli.options import Model, ModelOrVectors, OutputOrStream, refuse
+from sawe.cli.errors import complain
+from sawe.cli.models import open_model, open_model_or_vectors
+from sawe.cli.options import STREAM, Force, Model, ModelOrVectors, OutputOrStream, refuse
 from sawe.cli.output import SENSE_FIELDS, as_json, inert, sense_fields
+from sawe.cli.outputs import SENSES, VECTORS, check_output
 from sawe.files.atomic import is_stream
+from sawe.files.signatures import REPORT
 from sawe.files.streams import extension_of, write_binary
-from sawe.printing import printable
-from sawe.progress import Progress
 from sawe.senses.sense import Sense, find_neighbors
+from sawe.support.messages import UsageError
+from sawe.support.printing import printable
+from sawe.support.progress import Progress
+lazy from sawe.report import write_report
 
 FORMATS = {"wv": ("text", "binary"), "sv": ("text", "binary"), "senses": ("csv", "json")}
 _BY_EXTENSION = {".bin": "binary", ".txt": "text", ".vec": "text", ".csv": "csv", ".json": "json"}
@@ -45,6 +49,7 @@ def export(
         int | None,
         typer.Option(min=0, max=100, metavar="N", help="Add up to N lines of the corpus to each sense."),
     ] = None,
+    force: Force = False,
 ) -> None:
     """Write vectors, or the inventory of senses.
 
@@ -61,7 +66,6 @@ def export(
         raise UsageError(
             f"export wv (word vectors), sv (sense vectors) or senses (the inventory), not {what!r}"
         )
-    check_outputs([output], model_files(model))
     if form is None:
         form = _BY_EXTENSION.get(extension_of(output), FORMATS[what][0])
         if extension_of(output) not in ("", *_BY_EXTENSION):  # senses.xlsx would not open
@@ -77,16 +81,15 @@ def export(
             raise UsageError(f"vectors are exported whole, so {words[0]!r} is left over; name a file with -o")
     if form == "binary" and output == STREAM and sys.stdout.isatty():
         raise UsageError("binary vectors would garble the terminal; name a file with -o")
+    check_output(output, SENSES if what == "senses" else VECTORS, [model], force)
     target: Any = sys.stdout.buffer if output == STREAM else output
     source = open_model_or_vectors(model) if what == "wv" else open_model(model)
     if isinstance(source, KeyedVectors) or what != "senses":
         vectors = source if isinstance(source, KeyedVectors) else getattr(source, what)
         vectors.save_word2vec_format(target, binary=form == "binary")
         return
-    if examples and not len(source._senses.examples.rows):
-        raise ValueError(
-            f"there are no examples without the file {model_files(model)[1]}; leave out --examples"
-        )
+    if examples and not len(source.inventory.examples.rows):
+        raise ValueError(f"there is no file {model}.examples; leave out --examples, or train with it")
     records = (sense_fields(sense, examples or 0) for sense in _senses(source, words, ambiguous))
     with write_binary(target) as file:
         if form == "json":
@@ -102,6 +105,7 @@ def report(
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
     max_words: Annotated[int, typer.Option(min=1, metavar="N", help="The most words on the page.")] = 5000,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The heading.")] = None,
+    force: Force = False,
 ) -> None:
     """Write a page for browsing senses offline.
 
@@ -112,21 +116,23 @@ def report(
       sawe report letters.sawe -o letters.html
       sawe report letters.sawe bank spring -o two.html --title "Two words"
     """
-    from sawe.report import write_report
-
     if output == STREAM:
         raise UsageError("the report is a page to open; give -o a file name")
-    check_outputs([output], model_files(model))
     if not (output.lower().endswith((".html", ".htm")) or is_stream(output)):
         raise UsageError(f"the report is a web page, which would not open as {output}; end its name in .html")
+    check_output(output, REPORT, [model], force)
     write_report(open_model(model), output, words or None, max_words=max_words, title=title)
     complain(f"wrote {output}; open it in a browser")
 
 
 def _senses(model: SenseWord2Vec, words: list[str] | None, only_ambiguous: bool) -> Iterator[Sense]:
     """With their neighbours. An unknown word fails here, before anything is written."""
-    inventory = model._senses
-    chosen = dict.fromkeys(map(model._id_of, words)) if words else range(len(inventory.words))
+    inventory = model.inventory
+    chosen = (
+        dict.fromkeys(inventory.index[model.senses(word)[0].word] for word in words)
+        if words
+        else range(len(inventory.words))
+    )
     rows = [
         r
         for word in chosen
@@ -135,9 +141,8 @@ def _senses(model: SenseWord2Vec, words: list[str] | None, only_ambiguous: bool)
     ]
 
     def in_batches() -> Iterator[Sense]:
-        senses = (Sense(inventory, row) for row in rows)
         with Progress("exporting", len(rows), "senses") as progress:
-            while batch := list(islice(senses, _SENSES_AT_ONCE)):
+            for batch in batched((Sense(inventory, row) for row in rows), _SENSES_AT_ONCE, strict=False):
                 find_neighbors(batch)
                 yield from batch
                 progress.advance(len(batch))

@@ -3,19 +3,22 @@
 import os
 from collections.abc import Iterator
 from itertools import tee
-from pathlib import PurePath
 from typing import Annotated, Any
 
 import typer
 
-from sawe.cli.corpus import Inputs
-from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import check_outputs, model_files, open_model
-from sawe.cli.options import Column, Corpus, Delimiter, Encoding, Field, Json, Model, NoQuotes, Plain, refuse
+from sawe.analysis.groups import ShareTable, gloss
+from sawe.cli.errors import complain
+from sawe.cli.inputs import Reader
+from sawe.cli.models import open_model
+from sawe.cli.options import Corpus, Force, Json, Model, refuse
 from sawe.cli.output import as_json, show_shares, show_table
-from sawe.corpus.text_files import whole_lines
-from sawe.files.streams import extension_of
-from sawe.groups import ShareTable, gloss
+from sawe.cli.outputs import check_output
+from sawe.corpus.files import Files
+from sawe.corpus.tables import Table
+from sawe.files.signatures import PLOT
+from sawe.files.streams import extension_of, name_of
+from sawe.support.messages import UsageError
 
 _TOP = 20
 
@@ -39,12 +42,9 @@ def groups(
     top: Annotated[
         int | None, typer.Option("--top", "-n", min=1, metavar="N", help=f"Words to list. [default: {_TOP}]")
     ] = None,
-    column: Column = None,
-    field: Field = None,
-    delimiter: Delimiter = None,
-    no_quotes: NoQuotes = False,
-    plain: Plain = False,
-    encoding: Encoding = "utf-8",
+    *,
+    reader: Reader,
+    force: Force = False,
     as_data: Json = False,
 ) -> None:
     """Compare senses between groups of documents.
@@ -66,19 +66,11 @@ def groups(
     for path in (corpus or ())[1:]:
         if path.isalpha() and not os.path.exists(path):
             raise FileNotFoundError(f"there is no file or folder {path!r}; for a word, write --word {path}")
-    text = Inputs(
-        corpus,
-        encoding,
-        column=column,
-        field=field,
-        delimiter=delimiter,
-        no_quotes=no_quotes,
-        plain=plain,
-        group=group,
-    )
+    text = reader.corpus(corpus, group)
     if group is None and len(text.files) < 2:
         raise UsageError("one file is one group; name several, or a table's column of labels with --group")
-    check_outputs([] if plot is None else [plot], model_files(model) + text.files)
+    if plot is not None:
+        check_output(plot, PLOT, [model, text], force)
     source = open_model(model)
     known = [source.senses(word)[0].word for word in words or ()]  # before the long part
     documents, labels = tee(_labelled(text, width))
@@ -105,19 +97,18 @@ def groups(
         complain(f"no word's senses differ between the {len(shares.groups):,} groups by more than chance")
 
 
-def _labelled(text: Inputs, width: int | None) -> Iterator[tuple[str, Any]]:
-    for argument, files in text.files_of.items():
-        for file in files:
-            label = argument
-            if len(text.files_of) == 1 and os.path.isdir(argument):
-                first, *deeper = PurePath(os.path.relpath(file, argument)).parts
-                label = first if deeper else first.partition(extension_of(first) or "/")[0]
-            if text.table is None:
-                binned = _binned(label, width, file)
-                yield from ((line, binned) for line in whole_lines(text.text(file)))
-            else:
-                for document, own in text.records(file):
-                    yield document, _binned(label if text.table.group is None else own, width, file)
+def _labelled(text: Files, width: int | None) -> Iterator[tuple[str, Any]]:
+    for file in text.files:
+        label = name_of(file.given)
+        if len(text.paths) == 1 and len(text.files) > 1:
+            first, is_folder, _ = file.name.partition("/")
+            label = first if is_folder else first.partition(extension_of(first) or "/")[0]
+        if isinstance(text, Table):
+            for document, own in text.records_of(file):
+                yield document, _binned(label if text.group is None else own, width, file.path)
+        else:
+            binned = _binned(label, width, file.path)
+            yield from ((piece, binned) for piece in text.text_of(file))
 
 
 def _binned(label: str | None, width: int | None, file: str) -> str | None:

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from sawe import KeyedVectors, SenseWord2Vec
-from sawe.cli.files import open_model_or_vectors
+from sawe.cli.models import open_model_or_vectors
 from sawe.cli.options import Json, ModelOrVectors
 from sawe.cli.output import as_json, show_table
+from sawe.senses.examples_file import examples_path
 from sawe.senses.inventory import Status
 
 MAIN_SETTINGS = ("window", "min_count", "negative", "sample", "alpha", "epochs", "sense_epochs", "seed")
@@ -31,6 +32,10 @@ def info(model: ModelOrVectors, as_data: Json = False) -> None:
         facts |= {"tokenizer": settings["tokenizer"], "clusterer": clusterer["name"]}
         facts |= {name: clusterer[name] for name in ("granularity",) if name in clusterer}
         facts |= {name: settings[name] for name in MAIN_SETTINGS}
+    if facts.pop("has_examples", False):
+        facts["corpus text"] = f"examples in {examples_path(model)}"
+    elif settings:
+        facts["corpus text"] = "none"
     show_table((), [(name.replace("_", " "), _shown(value)) for name, value in facts.items()])
 
 
@@ -38,7 +43,7 @@ def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
     """What there is to know about a model, as plain values."""
     if isinstance(model, KeyedVectors):
         return {"words": len(model), "vector_size": model.vector_size}
-    inventory = model._senses
+    inventory = model.inventory
     statuses = np.bincount(inventory.statuses, minlength=len(Status))
     return {
         "tokens": model.corpus_total_words,
@@ -47,9 +52,10 @@ def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
         "words_with_several_senses": int(inventory.is_split.sum()),
         "words_not_examined": int(statuses[[Status.TOO_RARE, Status.TOO_COMMON, Status.NOT_CHOSEN]].sum()),
         "named_senses": int(np.count_nonzero(inventory.table.names)),
+        "has_corrections": inventory.has_corrections,
         "has_examples": bool(len(inventory.examples.rows)),
         "vector_size": model.vector_size,
-        "settings": {**model._settings(), **model._sense_settings()},
+        "settings": model.settings,
     }
 
 

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from sawe.cli.errors import FAILED, UsageError, complain, explain
+from sawe.cli.errors import FAILED, complain, explain
+from sawe.support.messages import UsageError
 
-Answer = TypeVar("Answer")
+STREAM = "-"  # standard input or output
 
 
-def _known_encoding(name: str) -> str:
+def known_encoding(name: str) -> str:
+    """`name`, if Python has that codec."""
     try:
         "".encode(name)
     except LookupError, ValueError:
-        raise typer.BadParameter(f"{name!r} is no text encoding; try utf-8, cp1252 or utf-16") from None
+        raise UsageError(f"{name!r} is no text encoding; try utf-8, cp1252 or utf-16") from None
     return name
 
 
@@ -36,15 +38,11 @@ OutputOrStream = Annotated[str, typer.Option("--output", "-o", metavar="FILE", h
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Top = Annotated[int, typer.Option("--top", "-n", min=1, metavar="N", help="How many to list.")]
 MinCount = Annotated[int, typer.Option(min=0, metavar="N", help="Leave out words with fewer uses.")]
-Encoding = Annotated[str, typer.Option(metavar="NAME", callback=_known_encoding, help="Of the text.")]
-Column = Annotated[str | None, typer.Option(metavar="NAME", help="Read this column of CSV or TSV.")]
-Field = Annotated[str | None, typer.Option(metavar="NAME", help="Read this field of JSON Lines.")]
-Delimiter = Annotated[
-    str | None,
-    typer.Option(metavar="CHAR", help="Between columns, such as ';' or tab. [default: , or tab in .tsv]"),
+Force = Annotated[bool, typer.Option("--force", help="Replace the output, whatever it holds.")]
+Examples = Annotated[
+    bool | None,
+    typer.Option(help="Whether to write example lines, which quote the corpus, to MODEL.examples."),
 ]
-NoQuotes = Annotated[bool, typer.Option("--no-quotes", help="Quotes in a table are ordinary characters.")]
-Plain = Annotated[bool, typer.Option("--plain", help="Read as ordinary text what looks like something else.")]
 
 
 def refuse(reason: str, **options: object) -> None:

@@ -6,10 +6,14 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sawe.groups import ShareTable
-from sawe.printing import UNPRINTABLE, printable
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
+
+from sawe.analysis.groups import ShareTable
 from sawe.senses.examples import Example
 from sawe.senses.sense import Sense
+from sawe.support.printing import UNPRINTABLE, printable
 
 SENSE_FIELDS = (
     "key",
@@ -47,8 +51,6 @@ def inert(text: object) -> str:
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()) -> None:
     """Print aligned columns; those numbered in `right` are numbers. An empty `header` is left out."""
-    from rich.table import Table
-
     table = Table(box=None, pad_edge=False, show_header=bool(header))
     for title in header:
         table.add_column(_cell(title))
@@ -63,8 +65,6 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], right: I
 
 def show_senses(senses: Sequence[Sense], n_examples: int) -> None:
     """Print each sense with its share, neighbours, keywords and examples."""
-    from rich.text import Text
-
     for sense in senses:
         name = f" ({sense.name})" if sense.name else ""
         size = f"  {sense.share:.0%}, {sense.count:,} use{'s' * (sense.count != 1)}"
@@ -97,8 +97,6 @@ def sense_fields(sense: Sense, n_examples: int) -> dict[str, Any]:
 
 
 def _cell(value: object) -> Any:
-    from rich.text import Text
-
     if isinstance(value, Text):
         return value
     text = Text(printable(value))
@@ -109,8 +107,6 @@ def _cell(value: object) -> Any:
 
 
 def _show(renderable: Any) -> None:
-    from rich.console import Console
-
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED, highlight=False)
     with console.capture() as captured:  # written by print, so that a closed pipe is handled in one place
         console.print(renderable)

@@ -1,19 +1,15 @@
 """Cuts a stream of text into batches to tag: as it arrives, in constant memory, with its offsets."""
 
 import codecs
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sawe.arrays import Counts
-from sawe.cli.corpus import STDIN
-from sawe.cli.files import STREAM
+from sawe.corpus.files import TextFile
 from sawe.corpus.tokenizers import BuiltInTokenizer
-from sawe.files.streams import open_binary
 from sawe.files.text import TextDecodeError
+from sawe.support.arrays import Counts
 
 CHUNK = 1 << 18  # bytes read at once, and the characters from which a line is tagged in parts
 
@@ -27,12 +23,13 @@ class Passage(NamedTuple):
     own: slice
 
 
-def read_text(path: str, encoding: str) -> Iterator[str]:
+def read_text(source: TextFile) -> Iterator[str]:
     """Whatever text has arrived, without waiting for more. Its length and byte-order mark are kept."""
-    name, decoder = STDIN if path == STREAM else path, codecs.getincrementaldecoder(encoding)()
+    name, encoding = source.path, source.encoding
+    decoder = codecs.getincrementaldecoder(encoding)()
     line, held, has_ended = 1, "", False
-    source: Any = nullcontext(sys.stdin.buffer) if path == STREAM else open_binary(path)
-    with source as file:
+    file: Any
+    with source.open_binary() as file:
         while not has_ended:
             data = file.read1(CHUNK)
             has_ended = not data
@@ -47,10 +44,7 @@ def read_text(path: str, encoding: str) -> Iterator[str]:
             text = _with_newlines(text.removesuffix(held))
             if (null := text.find("\0")) >= 0:
                 line += text.count("\n", 0, null)
-                raise ValueError(
-                    f"{name}, line {line}: this is not text, as it holds a zero byte. "
-                    "If it is UTF-16, pass --encoding utf-16"
-                )
+                raise TextDecodeError.zero_byte(f"{name}, line {line}")
             line += text.count("\n")
             yield text
 

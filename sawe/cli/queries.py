@@ -7,12 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from sawe import KeyedVectors, SenseWord2Vec, UnknownWordError
-from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import open_model, open_model_or_vectors
+from sawe.analysis.groups import gloss
+from sawe.cli.errors import complain
+from sawe.cli.models import open_model, open_model_or_vectors
 from sawe.cli.options import Json, MinCount, Model, ModelOrVectors, Top, each_known
 from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
-from sawe.groups import gloss
 from sawe.senses.sense import Sense, find_neighbors
+from sawe.support.messages import UsageError
 
 WordsOrKeys = Annotated[list[str], typer.Argument(metavar="WORD", help="Words, or senses such as bank#1.")]
 
@@ -96,7 +97,7 @@ def ambiguous(model: Model, top: Top = 20, min_count: MinCount = 0, as_data: Jso
     if as_data:
         print(as_json([dict(zip(header, row, strict=True)) for row in rows]))
     elif not rows:
-        complain("no word has several senses; try a lower --min-count, more text, or a higher --granularity")
+        complain("no word has several senses; try a lower --min-count, or train on more text")
     else:
         commonest = (sorted(own, key=lambda sense: -sense.count)[:2] for *_, own in ranked)
         cells = [
@@ -126,15 +127,15 @@ def explain(
     if len(word.split()) > len(text.split()):
         raise UsageError("give the word first, and then the sentence")
     own = source.senses(word)
-    places = [place for place, token in enumerate(source._tokenize(text)) if token == own[0].word]
+    places = [place for place, token in enumerate(source.tokenize(text)) if token == own[0].word]
     if not places:
         raise ValueError(
             f"{word!r} is not a word of the sentence; give the word first, as it is written there"
         )
     uses = []
     for place in places:
-        chances, clues = source.disambiguate(text, place).tolist(), source.explain(text, place, top)
-        ranked = sorted(zip(own, chances, strict=True), key=lambda pair: -pair[1])
+        probabilities, clues = source.disambiguate(text, place).tolist(), source.explain(text, place, top)
+        ranked = sorted(zip(own, probabilities, strict=True), key=lambda pair: -pair[1])
         uses.append(
             {
                 "position": place,

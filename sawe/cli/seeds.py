@@ -6,6 +6,7 @@ from typing import Any
 
 from sawe.files.text import TextDecodeError, open_text
 from sawe.senses.seeds import Seeds, check_seeds
+from sawe.support.messages import Message
 
 _EXAMPLE = '{"bank": {"river": "shore water", "money": "loan cash"}}'
 
@@ -18,7 +19,7 @@ def read_seeds(path: str | None) -> Seeds | None:
         with open_text(path) as file:
             text = file.read()
     except TextDecodeError as error:  # --encoding is the corpus's
-        raise ValueError(f"{str(error).partition('; pass the')[0]}; save the seeds as UTF-8") from None
+        raise ValueError(Message(error.args[-1].problem, "save the seeds as UTF-8")) from None
     try:
         seeds: Seeds = json.loads(text, object_pairs_hook=_without_repeats)
         check_seeds(seeds)

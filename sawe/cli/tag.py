@@ -12,18 +12,20 @@ import numpy as np
 import typer
 from numpy.typing import NDArray
 
-from sawe.cli.corpus import files_of, require_files
-from sawe.cli.errors import UsageError, complain
-from sawe.cli.files import STREAM, check_outputs, model_files, open_model, refuse_own_output
-from sawe.cli.options import Encoding, Model, OutputOrStream, Plain, refuse
+from sawe.cli.inputs import Reader
+from sawe.cli.models import open_model
+from sawe.cli.options import STREAM, Force, Model, OutputOrStream, refuse
 from sawe.cli.output import as_json, inert
+from sawe.cli.outputs import TAGS, check_output
 from sawe.cli.passages import Passage, passages, read_text, token_spans
-from sawe.corpus.kinds import SPREADSHEETS, TABLES
+from sawe.corpus.files import SPREADSHEETS, Files, TextFile
+from sawe.corpus.tables import Table
 from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer
 from sawe.files.streams import extension_of, write_binary
-from sawe.printing import printable
 from sawe.senses.inventory import Inventory
 from sawe.senses.tagging import MOST_THREADS, Batch, Batcher, keys_of
+from sawe.support.messages import UsageError
+from sawe.support.printing import printable
 
 COLUMNS = ("line", "start", "end", "text", "key", "name", "probability")
 _NEEDS_QUOTES = re.compile('["\t\r\n]')
@@ -42,8 +44,9 @@ def tag(
     names: Annotated[bool, typer.Option("--names", help="Write word#name for a named sense.")] = False,
     offsets: Annotated[bool, typer.Option("--offsets", help="A tab-separated row for each token.")] = False,
     as_data: Annotated[bool, typer.Option("--json", help="Those rows as JSON Lines.")] = False,
-    plain: Plain = False,
-    encoding: Encoding = "utf-8",
+    *,
+    reader: Reader,
+    force: Force = False,
     workers: Annotated[
         int, typer.Option(min=1, max=MOST_THREADS, metavar="N", help="The most threads.")
     ] = MOST_THREADS,
@@ -66,37 +69,37 @@ def tag(
     if extension_of(output) in (".csv", *SPREADSHEETS):
         raise UsageError(f"{output} would not open; for a spreadsheet, give --offsets and end it in .tsv")
     source, paths = open_model(model), paths or [STREAM]
-    inventory, tokenizer = source._senses, source.tokenizer or WHITESPACE
+    inventory, tokenizer = source.inventory, source.tokenizer or WHITESPACE
     if not isinstance(tokenizer, BuiltInTokenizer):
         raise UsageError("this model's tokenizer was a function, so it can read text only from Python")
-    files = _files_to_tag(paths, plain)
-    check_outputs([output], model_files(model) + files)
-    cites_files = len(paths) > 1 or os.path.isdir(os.path.expanduser(paths[0]))
+    for path in paths:
+        if " " in path and not (os.path.splitext(path)[1][1:] or os.path.exists(os.path.expanduser(path))):
+            raise FileNotFoundError(f"there is no file {path!r:.80}; to tag a sentence, pipe it in with echo")
+    text = reader.corpus(paths)
+    check_output(output, TAGS, [model, text], force)
+    cites_files = len(paths) > 1 or len(text.files) > 1 or os.path.isdir(os.path.expanduser(paths[0]))
     write = _Rows(inventory, tokenizer, as_data) if offsets or as_data else _Keys(keys_of(inventory, names))
     make_batch = Batcher(inventory, tokenizer, workers)
     header = "file\t" * cites_files + "\t".join(COLUMNS) + "\n" if offsets and not as_data else ""
     if header and output != STREAM:  # Excel reads a file as UTF-8 only if it has the mark
         header = "\ufeff" + header
     with _writer(output) as emit:
-        for file in files:
-            for passage in passages(read_text(file, encoding), tokenizer, inventory.contexts.reach):
+        for file in text.files:
+            for passage in _passages(text, file, tokenizer, inventory.encoder.reach):
                 batch = make_batch(passage.text.removesuffix("\n").split("\n"))
-                emit(header + write(passage, batch, file if cites_files else None))
+                emit(header + write(passage, batch, file.path if cites_files else None))
                 header = ""
         emit(header)
 
 
-def _files_to_tag(paths: list[str], plain: bool) -> list[str]:
-    for path in paths:
-        if " " in path and not (os.path.splitext(path)[1][1:] or os.path.exists(os.path.expanduser(path))):
-            raise FileNotFoundError(f"there is no file {path!r:.80}; to tag a sentence, pipe it in with echo")
-    files = [file for path in paths for file in files_of(path, plain)]
-    require_files(files, paths)
-    for file in files:
-        refuse_own_output(file)
-        if extension_of(file) in TABLES and not plain:
-            complain(f"{file} is tagged as ordinary text, with all its columns")
-    return files
+def _passages(text: Files, file: TextFile, tokenizer: BuiltInTokenizer, reach: int) -> Iterator[Passage]:
+    """Each row of a table counts as a line, with offsets of its own."""
+    if isinstance(text, Table):
+        for number, (cell, _) in enumerate(text.records_of(file), 1):
+            yield Passage(cell.replace("\n", " ") + "\n", 0, number, slice(0, None))
+        return
+    with text.naming_odd_files():
+        yield from passages(read_text(file), tokenizer, reach)
 
 
 @contextmanager
@@ -132,7 +135,7 @@ class _Rows:
         self.tokenizer, self.is_json = tokenizer, is_json
         self.cell = lru_cache(_MOST_REMEMBERED)(as_json if is_json else _tsv_cell)
         self.senses = np.full(len(inventory.table) + 1, None, object)  # the last is for unknown tokens
-        self.chances = np.array([*(str(n / _STEPS) for n in range(_STEPS + 1)), self.cell(None)], object)
+        self.steps = np.array([*(str(n / _STEPS) for n in range(_STEPS + 1)), self.cell(None)], object)
 
     def __call__(self, passage: Passage, batch: Batch, file: str | None) -> str:
         rows, sureness = batch.likeliest()
@@ -152,7 +155,7 @@ class _Rows:
             *(spans + passage.start).T.tolist(),
             map(self.cell, self.tokenizer.scanner.split(passage.text)[passage.own]),
             self.senses[rows].tolist(),
-            self.chances[np.where(rows < 0, -1, np.rint(sureness * _STEPS).astype(int))].tolist(),
+            self.steps[np.where(rows < 0, -1, np.rint(sureness * _STEPS).astype(int))].tolist(),
             strict=True,
         )
         if not self.is_json:

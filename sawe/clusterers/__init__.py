@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from sawe.checks import one_of
-from sawe.clusterers.base import Clusterer
+from sawe.clusterers.base import Clusterer, Sample, Split
 from sawe.clusterers.batch import DPMM, Agglomerative, Estimator, KMeans, SphericalKMeans
 from sawe.clusterers.biscuit import Biscuit
 from sawe.clusterers.streams import CRP, DDCRP, MSSG, NPMSSG, ClassicBiscuit, SequentialKMeans
-from sawe.contexts.recipe import CLASSIC_ICE, ICE, IDF_ICE, MEAN_ICE
+from sawe.encoders import CLASSIC_ICE, ICE, IDF_ICE, MEAN_ICE
+from sawe.support.checks import one_of
 
 __all__ = [
     "CLASSIC_ICE",
@@ -30,8 +30,10 @@ __all__ = [
     "Clusterer",
     "Estimator",
     "KMeans",
+    "Sample",
     "SequentialKMeans",
     "SphericalKMeans",
+    "Split",
     "find_clusterer",
 ]
 
@@ -50,8 +52,8 @@ def find_clusterer(choice: object) -> Clusterer:
     if isinstance(choice, type):
         raise TypeError(f"clusterer must be an object, not a class; write {choice.__name__}()")
     if hasattr(choice, "fit_predict"):
-        return Estimator(estimator=choice)
-    one_of("clusterer, unless an object,", choice, CLUSTERERS)
+        return find_clusterer(Estimator(estimator=choice))
+    one_of("clusterer", choice, CLUSTERERS)
     return CLUSTERERS[str(choice)]()
 
 
@@ -72,7 +74,7 @@ def clusterer_to_json(clusterer: Clusterer) -> dict[str, Any]:
 def clusterer_from_json(saved: dict[str, Any]) -> Clusterer:
     """The inverse of `clusterer_to_json`."""
     options = {name: value for name, value in saved.items() if name not in ("name", "estimator")}
-    return _SAVED[saved["name"]](**{**options, "ice": ICE(**saved["ice"])})
+    return find_clusterer(_SAVED[saved["name"]](**{**options, "ice": ICE(**saved["ice"])}))
 
 
 def _described(estimator: object) -> str:

@@ -1,23 +1,34 @@
 """What every clusterer is: a rule that splits one word's uses, with scikit-learn's calls for plain arrays."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from sklearn.utils import Tags, TargetTags
+lazy from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sawe.arrays import Counts, Floats, Ids, Key, offsets_of
-from sawe.checks import make_options_plain, one_of, whole_number
-from sawe.contexts.recipe import CLASSIC_ICE, ICE
-from sawe.simd import cluster, padded
+from sawe._kernels import cluster, padded
+from sawe.encoders import CLASSIC_ICE, ICE, Encoder
+from sawe.support.arrays import Counts, Floats, Ids, Key, Mask, offsets_of
+from sawe.support.checks import make_options_plain, one_of, whole_number
+from sawe.training.run import Run, Schedule
 
-Self = TypeVar("Self", bound="Clusterer")
+
+class Sample(NamedTuple):
+    """Some uses of one word, in random order. Of a plain array, `cores` and `windows` have no columns."""
+
+    word: int
+    vectors: Floats
+    cores: Floats  # see `Encoding`
+    windows: Ids  # the word ids around each use
+    seed: int
 
 
 class Split(NamedTuple):
-    """The senses of one word. An ICE scores a sense by its best `ice . representative + bias`."""
+    """The senses of one word. A use scores a sense by its best `vector . representative + bias`."""
 
     representatives: Floats  # sense after sense
     biases: Floats
@@ -36,25 +47,34 @@ class Split(NamedTuple):
         return cls(representatives, -0.5 * np.square(representatives).sum(axis=1), sizes, counts)
 
 
+class Plan(NamedTuple):
+    """How a clusterer will split the words of one corpus."""
+
+    split: Callable[[Sample], Split | None]
+    encoder: Encoder
+    word_vectors: Floats | None = None  # for words left whole, if it has trained its own
+    gives_vectors: bool = False  # its senses come with vectors, which no pass is to train
+    averages_words: bool = False  # a split word's vector becomes the mean of its senses
+
+
 class Decision(NamedTuple):
     """How scores become probabilities. With trust = 1 / (1 + (half_evidence / evidence) ** 2):
 
-    logit = sharpness * trust * score + (1 - trust * (1 - least_prior)) * log(share of the sense)
+    logit = sharpness * trust * score + (1 - trust) * log(share of the sense)
     """
 
     sharpness: float = 10.0
     half_evidence: float = 0.0
-    least_prior: float = 0.0
 
 
 @dataclass(kw_only=True)
 class Clusterer:
-    """The options that all clusterers have.
+    """A subclass implements `split`, and is listed in `CLUSTERERS`. Options are checked when it is used.
 
     Parameters
     ----------
     ice
-        How the context of a use becomes a vector.
+        Its encoder, unless the model is given one.
     min_uses, max_words
         Words are examined if they occur this often, and are among this many most frequent ones.
     words
@@ -69,6 +89,7 @@ class Clusterer:
     DECISION: ClassVar[Decision] = Decision()
     SENSE_EPOCHS: ClassVar[int] = 2
     SENSE_ALPHA: ClassVar[float] = 0.01
+    SKIPS_FUNCTION_WORDS: ClassVar[bool] = False
 
     ice: ICE = CLASSIC_ICE
     min_uses: int = 100
@@ -77,8 +98,7 @@ class Clusterer:
     max_uses: int = 1000
     random_state: int = field(default=1, repr=False)
 
-    def __post_init__(self) -> None:
-        self.check()
+    n_features_in_: ClassVar[int]
 
     def check(self) -> None:
         """Refuse options that make no sense."""
@@ -93,21 +113,25 @@ class Clusterer:
         whole_number("max_uses", self.max_uses, 2, 100_000)
         whole_number("random_state", self.random_state, 0, 2**32 - 1)
 
-    def split(self, ices: Floats, width: int, seed: int) -> Split | None:
-        """The senses among one word's ICEs, which fill the first `width` columns; None if there is one."""
+    def split(self, sample: Sample) -> Split | None:
+        """The senses of a word; None if it has one. Many threads call it at once."""
         raise NotImplementedError
 
-    @contextmanager
-    def splitting(self) -> Iterator[None]:
-        """Entered once around calls of `split`, which may come from many threads."""
-        yield
+    def prepare(self, run: Run, encoder: Encoder, examined: Mask, passes: Schedule | None) -> Plan:
+        """Look at the whole corpus before any word is split. A new model's sense `passes` may be used."""
+        return Plan(self.split, encoder)
 
-    def fit(self: Self, X: ArrayLike, y: None = None) -> Self:
+    def splitting(self) -> AbstractContextManager[object]:
+        """Entered once around all calls of `split`."""
+        return nullcontext()
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Cluster the rows of `X`, setting `labels_` and `n_clusters_`."""
         rows = self._rows_of(X, is_first=True)
+        nothing = np.zeros((len(rows), 0), np.int32)
         with self.splitting():
-            self._adopt(self.split(rows, rows.shape[1], self.random_state))
-        self.labels_ = self.predict(X)
+            self._adopt(self.split(Sample(0, rows, rows[:, :0], nothing, self.random_state)))
+        self.labels_ = self._nearest(rows)
         return self
 
     def fit_predict(self, X: ArrayLike, y: None = None) -> Ids:
@@ -116,48 +140,37 @@ class Clusterer:
 
     def predict(self, X: ArrayLike) -> Ids:
         """The nearest of the fitted clusters for each row of `X`."""
-        if not hasattr(self, "n_clusters_"):
-            raise RuntimeError(f"this {type(self).__name__} has no clusters yet; call fit first")
-        rows, split = self._rows_of(X), self._split
-        words = np.zeros(len(rows), np.int32)
-        if split is None:
-            return words
-        decider = cluster.Decider(
-            offsets_of([len(split.sizes)]),
-            offsets_of(split.sizes),
-            split.representatives,
-            split.biases,
-            np.log(split.counts / split.counts.sum(), dtype=np.float32),
-            **self.DECISION._replace(half_evidence=0)._asdict(),
-        )
-        return decider.decide(rows, np.ones(len(rows), np.float32), words)
+        check_is_fitted(self)
+        return self._nearest(self._rows_of(X))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The options, by name."""
         return {option.name: getattr(self, option.name) for option in fields(self)}
 
-    def set_params(self: Self, **options: Any) -> Self:
-        """Change options, if all are good."""
+    def set_params(self, **options: Any) -> Self:
+        """Change options."""
         for name in options:
             one_of("an option", name, self.get_params())
-        vars(self).update(replace(self, **options).get_params())
+        vars(self).update(options)
         return self
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags
-
         return Tags(estimator_type="clusterer", target_tags=TargetTags(required=False))
 
     def _adopt(self, split: Split | None) -> None:
         self._split, self.n_clusters_ = split, 1 if split is None else len(split.sizes)
 
-    def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
-        from sklearn.utils import check_array
+    def _nearest(self, rows: Floats) -> Ids:
+        split, words = self._split, np.zeros(len(rows), np.int32)
+        if split is None:
+            return words
+        offsets = offsets_of([len(split.sizes)]), offsets_of(split.sizes)
+        priors = np.log(split.counts / split.counts.sum(), dtype=np.float32)
+        decider = cluster.Decider(
+            *offsets, split.representatives, split.biases, priors, sharpness=1, half_evidence=0
+        )
+        return decider.decide(rows, np.ones(len(rows), np.float32), words)
 
+    def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
         self.check()
-        rows = check_array(X, dtype=np.float32)
-        if is_first:
-            self.n_features_in_: int = rows.shape[1]
-        if rows.shape[1] != self.n_features_in_:
-            raise ValueError(f"X has {rows.shape[1]} columns, but {self.n_features_in_} were fitted")
-        return padded(rows)
+        return padded(validate_data(self, X, dtype=np.float32, reset=is_first))

@@ -5,19 +5,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, TypeVar
+from importlib import import_module
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
+lazy from sklearn import cluster as algorithms
+lazy from sklearn.base import clone
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.mixture import BayesianGaussianMixture
 
-from sawe.arrays import Counts, Floats, Ids
-from sawe.checks import one_of, real_number, require_memory, whole_number
-from sawe.clusterers.base import Clusterer, Split
-from sawe.contexts.recipe import ICE, IDF_ICE
-from sawe.simd import cluster
+from sawe._kernels import cluster
+from sawe.clusterers.base import Clusterer, Plan, Sample, Split
+from sawe.encoders import ICE, IDF_ICE, Encoder
+from sawe.support.arrays import Counts, Floats, Ids, Mask
+from sawe.support.checks import one_of, real_number, require_memory, whole_number
+from sawe.training.run import Run, Schedule
 from sawe.vectors.cosine import unit
+lazy from sawe.clusterers.centres import CentreFinder
 
-Self = TypeVar("Self", bound="BatchClusterer")
 ESTIMATE, OWN = "estimate", "own"
 
 
@@ -70,14 +77,18 @@ class BatchClusterer(Clusterer):
 
     @contextmanager
     def splitting(self) -> Iterator[None]:
-        from sklearn.exceptions import ConvergenceWarning
-
         with warnings.catch_warnings(), _thread_pools().limit(limits=1):
             warnings.simplefilter("ignore", ConvergenceWarning)  # some word always has repeated contexts
             yield
 
-    def split(self, ices: Floats, width: int, seed: int) -> Split | None:
-        return self.split_by(ices, self.cluster(self.reduced(ices), self._given_number(), seed))
+    def prepare(self, run: Run, encoder: Encoder, examined: Mask, passes: Schedule | None) -> Plan:
+        if self.retrain and self.n_senses != ESTIMATE:
+            return Plan(self.split, encoder)
+        return Plan(CentreFinder(self, encoder, run), encoder, None, not self.retrain, not self.retrain)
+
+    def split(self, sample: Sample) -> Split | None:
+        labels = self.cluster(self.reduced(sample.vectors), self._given_number(), sample.seed)
+        return self.split_by(sample.vectors, labels)
 
     def reduced(self, ices: Floats) -> Floats:
         """`ices` on their main axes."""
@@ -105,7 +116,7 @@ class BatchClusterer(Clusterer):
             return None
         return Split.by_distance((sums / counts[:, None]).astype(np.float32), np.ones_like(counts), counts)
 
-    def fit(self: Self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Cluster all rows of `X`, setting `labels_` and `n_clusters_`."""
         rows = self._rows_of(X, is_first=True)
         with self.splitting():
@@ -127,9 +138,7 @@ class BatchClusterer(Clusterer):
 
 @cache
 def _thread_pools() -> Any:
-    import sklearn.cluster  # noqa: F401 (its thread pools must be loaded to be found)
-    from threadpoolctl import ThreadpoolController
-
+    import_module("sklearn.cluster")  # its thread pools must be loaded to be found
     return ThreadpoolController()
 
 
@@ -140,9 +149,7 @@ class KMeans(BatchClusterer):
     NAME: ClassVar[str] = "kmeans"
 
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
-        from sklearn.cluster import KMeans
-
-        return KMeans(n_senses, n_init=1, random_state=seed).fit_predict(points)
+        return algorithms.KMeans(n_senses, n_init=1, random_state=seed).fit_predict(points)
 
 
 @dataclass(kw_only=True)
@@ -152,11 +159,9 @@ class Agglomerative(BatchClusterer):
     NAME: ClassVar[str] = "agglomerative"
 
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
-        from sklearn.cluster import AgglomerativeClustering
-
         job = f"agglomerative clustering of {len(points):,} points"
         require_memory(8 * len(points) ** 2, job, "cluster fewer (max_uses), or use k-means")
-        return AgglomerativeClustering(n_senses).fit_predict(points)
+        return algorithms.AgglomerativeClustering(n_senses).fit_predict(points)
 
 
 @dataclass(kw_only=True)
@@ -181,9 +186,9 @@ class SphericalKMeans(BatchClusterer):
         return Split.by_product(unit(sums), counts) if len(counts) > 1 else None
 
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
-        from sklearn.cluster import kmeans_plusplus
-
-        labels = (points @ kmeans_plusplus(points, n_senses, random_state=seed)[0].T).argmax(axis=1)
+        labels = (points @ algorithms.kmeans_plusplus(points, n_senses, random_state=seed)[0].T).argmax(
+            axis=1
+        )
         for _ in range(100):
             before, labels = labels, (points @ unit(sums_by_label(points, labels)[0]).T).argmax(axis=1)
             if np.array_equal(before, labels):
@@ -206,8 +211,6 @@ class DPMM(BatchClusterer):
     dimensions: int | None = 16
 
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
-        from sklearn.mixture import BayesianGaussianMixture
-
         mixture = BayesianGaussianMixture(
             n_components=n_senses,
             covariance_type="diag",
@@ -252,8 +255,6 @@ class Estimator(BatchClusterer):
         return cluster.MOST_SENSES if option is None else int(getattr(self.estimator, option))
 
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
-        from sklearn.base import clone
-
         estimator = clone(self.estimator, safe=False)
         if option := self._number_option():
             setattr(estimator, option, n_senses)

@@ -6,15 +6,15 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sawe.arrays import Counts, Floats
-from sawe.checks import real_number, whole_number
-from sawe.clusterers.base import Clusterer, Decision, Split
-from sawe.contexts.recipe import ICE
-from sawe.simd import cluster
+from sawe._kernels import cluster
+from sawe.clusterers.base import Clusterer, Decision, Sample, Split
+from sawe.corpus._uses import independent
+from sawe.encoders import ICE
+from sawe.support.arrays import Counts, Floats
+from sawe.support.checks import real_number, whole_number
 from sawe.vectors.cosine import lengths, unit
 
 N_PEEKED = 20
-N_ROUNDS = 2  # of settling and grouping
 MOST_COST, LEAST_SPREAD = (0.4, 0.3, 0.17), (0.09, 0.037, 0.0)  # at granularity 0, 0.5 and 1
 USES_PER_REPRESENTATIVE = 5
 FEWEST_USES, SMALLEST_SHARE = 5, 0.01
@@ -37,7 +37,8 @@ class Biscuit(Clusterer):
 
     NAME: ClassVar[str] = "biscuit"
     SENSE_EPOCHS: ClassVar[int] = 0  # its senses get their vectors from their ICEs
-    DECISION: ClassVar[Decision] = Decision(sharpness=12.0, half_evidence=0.12, least_prior=0.0)
+    DECISION: ClassVar[Decision] = Decision(sharpness=12.0, half_evidence=0.12)
+    SKIPS_FUNCTION_WORDS: ClassVar[bool] = True
 
     granularity: float = 0.5
     representatives: int = 16
@@ -51,18 +52,18 @@ class Biscuit(Clusterer):
         real_number("granularity", self.granularity, 0, 1)
         whole_number("representatives", self.representatives, 2, cluster.MOST_REPRESENTATIVES)
 
-    def split(self, ices: Floats, width: int, seed: int) -> Split | None:
-        """Any columns past `width` are the ICEs' cores, by which representatives are then grouped."""
-        n_kept = min(self.representatives, len(ices) // USES_PER_REPRESENTATIVE)
+    def split(self, sample: Sample) -> Split | None:
+        """Representatives are found by the vectors, and grouped by the cores if there are any."""
+        kept = independent(sample.windows) if sample.windows.size else slice(None)
+        both, width = np.hstack([sample.vectors, sample.cores])[kept], sample.vectors.shape[1]
+        n_kept = min(self.representatives, len(both) // USES_PER_REPRESENTATIVE)
         if n_kept < 2:
             return None
-        sums, counts = np.zeros((n_kept, ices.shape[1]), np.float32), np.zeros(n_kept, np.int64)
-        cluster.absorb(ices, width, _peeked_cosine(ices, width), sums, counts)
-        for _ in range(N_ROUNDS):
-            sums, counts = self._grouped(*cluster.settle(ices, width, sums, counts), width)
-            if len(counts) < 2:
-                return None
-        return self._senses(sums, counts, width)
+        sums, counts = np.zeros((n_kept, both.shape[1]), np.float32), np.zeros(n_kept, np.int64)
+        cluster.absorb(both, width, _peeked_cosine(both, width), sums, counts)
+        topic = sample.cores.shape[1] or width
+        square = float(np.square(both[:N_PEEKED, :topic]).sum(axis=1).max()) or 1
+        return self._senses(*cluster.settle(both, width, sums, counts), width, topic, square)
 
     def partial_fit(self, X: ArrayLike, y: None = None) -> Biscuit:
         """Let more rows stream past. Unlike `fit`, it cannot go back over earlier rows to settle them."""
@@ -75,20 +76,16 @@ class Biscuit(Clusterer):
             self._sums = np.zeros((self.representatives, width), np.float32)
             self._counts = np.zeros(self.representatives, np.int64)
         cluster.absorb(rows, width, _peeked_cosine(self._peeked, width), self._sums, self._counts)
-        self._adopt(self._senses(*self._grouped(self._sums.copy(), self._counts.copy(), width), width))
+        self._adopt(self._senses(self._sums.copy(), self._counts.copy(), width, width, 1))
         self.labels_ = self.predict(X)
         return self
 
-    def _grouped(self, sums: Floats, counts: Counts, width: int) -> tuple[Floats, Counts]:
+    def _senses(self, sums: Floats, counts: Counts, width: int, topic: int, square: float) -> Split | None:
+        """Most words are used in several topics. Only if some lie really far apart are they senses."""
         fewest = max(FEWEST_USES, SMALLEST_SHARE * int(counts.sum()))
         n_groups = cluster.group(sums, counts, width % sums.shape[1], self._chosen(MOST_COST), fewest)
-        return sums[:n_groups], counts[:n_groups]
-
-    def _senses(self, sums: Floats, counts: Counts, width: int) -> Split | None:
-        """Most words are used in several topics. Only if some lie really far apart are they senses."""
-        core_width = sums.shape[1] - width  # which is that of an ICE's topic part
-        topic = (core_width, 1 / (1 + self.ice.slots**2)) if core_width else (width, 1.0)
-        if cluster.spread(sums, counts, *topic) <= self._chosen(LEAST_SPREAD):
+        sums, counts = sums[:n_groups], counts[:n_groups]
+        if n_groups < 2 or cluster.spread(sums, counts, topic, square) <= self._chosen(LEAST_SPREAD):
             return None
         biases = (TIGHTNESS_BONUS * lengths(sums[:, :width]) / counts).astype(np.float32)
         return Split(unit(sums[:, :width]), biases, np.ones_like(counts), counts)

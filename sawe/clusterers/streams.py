@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 from math import prod
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from sawe.arrays import Floats, Ids
-from sawe.checks import one_of, real_number, whole_number
-from sawe.clusterers.base import Clusterer, Split
-from sawe.contexts.recipe import ICE, MEAN_ICE
-from sawe.simd import cluster, core
+from sawe._kernels import cluster, core
+from sawe.clusterers.base import Clusterer, Plan, Sample, Split
+from sawe.encoders import ICE, MEAN_ICE, Encoder
+from sawe.files.archive import Arrays
+from sawe.support.arrays import Floats, Ids, Mask
+from sawe.support.checks import one_of, real_number, whole_number
+from sawe.training.run import Run, Schedule
 from sawe.vectors.cosine import unit
-
-Self = TypeVar("Self", bound="StreamClusterer")
-State = dict[str, NDArray[Any]]
+lazy from sawe.clusterers.live import LiveStream
 
 
 @dataclass(kw_only=True)
@@ -25,6 +25,7 @@ class StreamClusterer(Clusterer):
     SENSE_EPOCHS: ClassVar[int] = 5
     SENSE_ALPHA: ClassVar[float] = 0.02
     N_PEEKED: ClassVar[int] = 0
+    N_COPIES: ClassVar[int] = 1  # of its state, at the peak of its memory
 
     max_senses: int = 16
 
@@ -35,6 +36,11 @@ class StreamClusterer(Clusterer):
     def threshold(self, first_ices: Floats) -> float:
         """The rule's one parameter, for a word whose first `N_PEEKED` ICEs are these."""
         return 0.0
+
+    @property
+    def reads_sense_vectors(self) -> bool:
+        """Whether it compares a use with the senses' vectors, where those are in the space of the uses."""
+        return False
 
     def state_shapes(self, n_words: int, width: int) -> dict[str, tuple[tuple[int, ...], type]]:
         """The shape and type of each array that the rule works on."""
@@ -48,7 +54,7 @@ class StreamClusterer(Clusterer):
             "thresholds": ((n_words,), np.float32),
         }
 
-    def new_state(self, n_words: int, width: int) -> State:
+    def new_state(self, n_words: int, width: int) -> Arrays:
         """The state before any use. Rows start on cache lines, which makes reading them a fifth faster."""
         return {
             name: core.aligned_zeros(prod(shape), 1).reshape(shape)
@@ -57,7 +63,7 @@ class StreamClusterer(Clusterer):
             for name, (shape, kind) in self.state_shapes(n_words, width).items()
         }
 
-    def outcome(self, state: State, word: int, sense_vectors: Floats | None = None) -> Split | None:
+    def outcome(self, state: Arrays, word: int, sense_vectors: Floats | None = None) -> Split | None:
         """The senses that `word` has in `state`; None if it has one."""
         n_senses = np.count_nonzero(state["counts"][word])
         if n_senses < 2:
@@ -65,17 +71,22 @@ class StreamClusterer(Clusterer):
         own = {name: array[word, :n_senses] for name, array in state.items() if array.ndim > 1}
         return self._senses_of(own if sense_vectors is None else {**own, "centres": sense_vectors[:n_senses]})
 
-    def split(self, ices: Floats, width: int, seed: int) -> Split | None:
-        state = self._start(ices)
-        self._assign(state, ices, np.random.default_rng(seed))
+    def prepare(self, run: Run, encoder: Encoder, examined: Mask, passes: Schedule | None) -> Plan:
+        if passes is None:
+            return Plan(self.split, encoder)
+        return LiveStream(self, run, encoder, examined).train(passes)
+
+    def split(self, sample: Sample) -> Split | None:
+        state = self._start(sample.vectors)
+        self._assign(state, sample.vectors, np.random.default_rng(sample.seed))
         return self.outcome(state, 0)
 
-    def fit(self: Self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Stream the rows of `X` from a fresh start. `labels_` are the decisions as they were made."""
         vars(self).pop("_peeked", None)
         return self.partial_fit(X)
 
-    def partial_fit(self: Self, X: ArrayLike, y: None = None) -> Self:
+    def partial_fit(self, X: ArrayLike, y: None = None) -> Self:
         """Let more rows stream past, and set `labels_` for them."""
         is_first = not hasattr(self, "_peeked")
         rows = new_rows = self._rows_of(X, is_first)
@@ -87,15 +98,15 @@ class StreamClusterer(Clusterer):
         self._adopt(self.outcome(self._state, 0))
         return self
 
-    def _senses_of(self, own: State) -> Split:
+    def _senses_of(self, own: Arrays) -> Split:
         return Split.by_product(unit(own["centres"]), own["counts"])
 
-    def _start(self, ices: Floats) -> State:
+    def _start(self, ices: Floats) -> Arrays:
         state = self.new_state(1, ices.shape[1])
         state["thresholds"][0] = self.threshold(ices[: self.N_PEEKED])
         return state
 
-    def _assign(self, state: State, ices: Floats, random: np.random.Generator) -> Ids:
+    def _assign(self, state: Arrays, ices: Floats, random: np.random.Generator) -> Ids:
         stream = cluster.Stream(self.NAME, **state, sense_vectors=None)
         return stream.assign(ices, np.zeros(len(ices), np.int32), random.random(len(ices)))
 
@@ -108,7 +119,7 @@ class _KeepsRepresentatives(StreamClusterer):
         super().check()
         whole_number("representatives", self.representatives, 1, cluster.MOST_REPRESENTATIVES)
 
-    def _senses_of(self, own: State) -> Split:
+    def _senses_of(self, own: Arrays) -> Split:
         is_kept = np.arange(self.representatives + 1) < own["n_kept"][:, None]
         return Split.by_distance(own["representatives"][is_kept], is_kept.sum(axis=1), own["counts"])
 
@@ -123,6 +134,7 @@ class ClassicBiscuit(_KeepsRepresentatives):
 
     NAME: ClassVar[str] = "biscuit-classic"
     N_PEEKED: ClassVar[int] = 20
+    N_COPIES: ClassVar[int] = 5  # it fills its room, which is copied on the way into the model
 
     max_senses: int = 5
     quantile: float = 0.5
@@ -174,6 +186,10 @@ class CRP(StreamClusterer):
     def threshold(self, first_ices: Floats) -> float:
         return self.gamma
 
+    @property
+    def reads_sense_vectors(self) -> bool:
+        return not self.by_centre
+
 
 @dataclass(kw_only=True)
 class SequentialKMeans(StreamClusterer):
@@ -183,7 +199,7 @@ class SequentialKMeans(StreamClusterer):
 
     max_senses: int = 5
 
-    def _senses_of(self, own: State) -> Split:
+    def _senses_of(self, own: Arrays) -> Split:
         return Split.by_distance(own["centres"].copy(), np.ones_like(own["counts"]), own["counts"])
 
 

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import xxhash
 
-from sawe._text import Numbering, tally
-from sawe.arrays import Counts, Ids, Key
+from sawe.corpus._text import Numbering, tally
+from sawe.corpus.files import Encodings
 from sawe.corpus.readers import RawText, SplitText
 from sawe.corpus.sources import STRINGS_ADVICE, CorpusSource, classify
 from sawe.corpus.spill import Spill
 from sawe.corpus.text_files import whole_lines
 from sawe.corpus.tokenizers import WHITESPACE, WORDS, BuiltInTokenizer, Tokenizer
-from sawe.progress import Progress
+from sawe.support.arrays import Counts, Ids, Key
+from sawe.support.progress import Progress
 
-UNKNOWN, BREAK = -1, -2  # beside word ids, as in sawe/_tiles.pxd
+UNKNOWN, BREAK = -1, -2  # beside word ids, as in sawe/_kernels/tiles.pxd
 _TOKENS_IN_BATCH = 1 << 17
 
 
@@ -44,7 +45,7 @@ class Corpus:
         self,
         source: CorpusSource,
         tokenizer: Tokenizer,
-        encoding: str = "utf-8",
+        encoding: Encodings = "utf-8",
         *,
         keep_wording: bool = False,
         lines_per_log: int = 1,

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Counts, offsets_of
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.tokenizers import BuiltInTokenizer
+from sawe.support.arrays import Counts, offsets_of
 
 REACH = 12  # tokens to each side
 _LONGEST_SIDE = 300  # characters

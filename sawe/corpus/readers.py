@@ -2,24 +2,17 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby, islice, repeat
 from operator import itemgetter
 from typing import IO, Any
 
-from sawe.checks import whole_number
-from sawe.corpus.kinds import belongs_to_corpus
-from sawe.corpus.text_files import (
-    PIECE_SIZE,
-    find_files,
-    named_files,
-    read_file,
-    read_pieces,
-    whole_lines,
-)
+from sawe.corpus.text_files import PIECE_SIZE, find_files, read_pieces, whole_lines
 from sawe.corpus.tokenizers import WHITESPACE
 from sawe.files.atomic import StrPath
-from sawe.files.text import TextDecodeError
+from sawe.files.streams import name_of
+from sawe.files.text import TextDecodeError, open_text
+from sawe.support.checks import whole_number
 
 MAX_WORDS_IN_BATCH = 10_000
 
@@ -30,20 +23,6 @@ class RawText:
     def pieces(self) -> Iterator[tuple[str, str]]:
         """`(document name, piece of text)`, cut only at white space. A document ends in a newline."""
         raise NotImplementedError
-
-
-class Files(RawText):
-    """Files and folders of text, compressed or not. This is what a path given as a corpus means."""
-
-    def __init__(self, paths: Iterable[StrPath], encoding: str = "utf-8") -> None:
-        self.paths, self.encoding = list(paths), encoding
-
-    def pieces(self) -> Iterator[tuple[str, str]]:
-        named = set(map(os.path.expanduser, self.paths))
-        for name, path in named_files(self.paths):
-            if path in named or belongs_to_corpus(path):
-                for piece in read_file(path, self.encoding):
-                    yield name, piece
 
 
 class Texts(RawText):
@@ -58,14 +37,26 @@ class Texts(RawText):
     """
 
     def __init__(self, texts: Iterable[str], names: Iterable[object] | None = None) -> None:
-        if isinstance(texts, str):
-            raise TypeError("Texts takes many strings; put a single one in a list")
+        if isinstance(texts, str | os.PathLike):
+            raise TypeError(
+                "Texts takes many strings; put a single one in a list, or give a path without Texts"
+            )
+        refuse_table(texts, "Texts")
+        refuse_table(names, "names")
         self.texts, self.names = texts, names
 
     def pieces(self) -> Iterator[tuple[str, str]]:
         if self.names is None:
             return gather(zip(repeat(""), self.texts))
         return gather(zip(map(str, self.names), self.texts, strict=True))
+
+
+def refuse_table(items: object, taker: str) -> None:
+    """Going through a data frame or a mapping would give its column names or its keys."""
+    if isinstance(items, Mapping):
+        raise TypeError(f"{taker} cannot take a mapping; give its .values()")
+    if hasattr(items, "columns"):
+        raise TypeError(f"{taker} cannot take a whole table; give one column, such as frame['text']")
 
 
 def gather(documents: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
@@ -104,8 +95,9 @@ class SplitText(RawText):
                 yield sentence
 
     def _read(self, path: StrPath) -> Iterator[tuple[str, str]]:
-        for piece in read_file(os.fspath(path), self.encoding, self.limit):
-            yield os.path.basename(path), piece
+        with open_text(path, self.encoding) as text:
+            for piece in read_pieces(text, name_of(path), self.limit):
+                yield os.path.basename(name_of(path)), piece
 
 
 class LineSentence(SplitText):
@@ -133,6 +125,8 @@ class LineSentence(SplitText):
         try:
             for piece in read_pieces(text, name, self.limit):
                 yield os.path.basename(name), piece
+        except TextDecodeError:
+            raise
         except UnicodeDecodeError as error:
             raise TextDecodeError.at(name or "the open file", error, error.encoding) from None
         finally:

@@ -8,7 +8,7 @@ from typing import IO
 
 from sawe.files.atomic import StrPath
 from sawe.files.streams import is_url
-from sawe.files.text import TextDecodeError, open_text
+from sawe.files.text import TextDecodeError
 
 PIECE_SIZE = 1 << 17  # characters; a piece and its numbers then stay in the processor's cache
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
@@ -28,17 +28,6 @@ def find_files(paths: Iterable[StrPath], recursive: bool = True) -> list[str]:
     return found
 
 
-def document_name(path: str, given: StrPath) -> str:
-    """What examples cite: the path of a file within the folder that was `given`, or else its last part."""
-    folder = os.path.expanduser(given)
-    return Path(path).relative_to(folder).as_posix() if os.path.isdir(folder) else os.path.basename(path)
-
-
-def named_files(paths: Iterable[StrPath]) -> list[tuple[str, str]]:
-    """`find_files`, each after its `document_name`."""
-    return [(document_name(path, given), path) for given in paths for path in find_files([given])]
-
-
 def _is_hidden(path: Path) -> bool:
     # The names are what Windows and macOS leave in folders, and hide only on their own systems.
     return path.name.startswith(".") or path.name in ("Thumbs.db", "desktop.ini", "__MACOSX")
@@ -55,10 +44,7 @@ def read_pieces(file: IO[str], name: str, n_lines: int | None = None) -> Iterato
             text = text.removesuffix(text.split("\n", n_breaks)[-1])
         if (null := text.find("\0")) >= 0:
             line = lines_before + text.count("\n", 0, null) + 1
-            raise ValueError(
-                f"{name}, line {line}: this is not text, as it holds a zero byte. "
-                "Leave the file out or, if it is UTF-16, pass encoding='utf-16'"
-            )
+            raise TextDecodeError.zero_byte(f"{name}, line {line}")
         lines_before += n_breaks
         cut = text.rfind("\n") + 1 or (found.end() if (found := _UP_TO_LAST_SPACE.match(text)) else 0)
         if cut:
@@ -66,16 +52,6 @@ def read_pieces(file: IO[str], name: str, n_lines: int | None = None) -> Iterato
             held.clear()
         held.append(text[cut:])
     yield "".join([*held, "\n"])
-
-
-def read_file(path: str, encoding: str, n_lines: int | None = None) -> Iterator[str]:
-    """`read_pieces` of the file at `path`, compressed or not."""
-    try:
-        with open_text(path, encoding=encoding) as file:
-            yield from read_pieces(file, path, n_lines)
-    except TextDecodeError as error:
-        error.reason += " (Word2Vec takes it through LineSentence), or leave the file out if it is not text"
-        raise
 
 
 def whole_lines(pieces: Iterable[str]) -> Iterator[str]:

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Callable, Iterable
 
-from sawe._text import CLASSES, Scanner
-from sawe.checks import one_of
+from sawe.corpus._text import CLASSES, Scanner
+from sawe.support.checks import one_of
 
 TokenizerChoice = str | Callable[[str], Iterable[str]]
 

@@ -1,32 +1,59 @@
 """Chooses which of a corpus's words get vectors."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sawe.arrays import Counts, Key, Mask
+from sawe.support.arrays import Counts, Key
+from sawe.support.messages import Message, Option
 
 RULE_DISCARD, RULE_KEEP = 1, 2  # gensim's; with any other verdict the count decides
-TrimRule = Callable[[Key, int, int], int | None]
+
+type TrimRule = Callable[[Key, int, int], int | None]
 
 
-def lowest_count_for(counts: Counts, min_count: int, most_words: int | None) -> int:
-    """The lowest count, at least `min_count`, that leaves no more than `most_words`."""
-    if most_words is None or most_words >= len(counts):
-        return min_count
-    return max(min_count, int(-np.partition(-counts, most_words)[most_words]) + 1)
+class Selection(NamedTuple):
+    """The words that are kept, in their given order."""
+
+    words: list[Key]
+    counts: Counts
+    min_count: int  # raised, if there was a limit to the number of words
+    why_empty: str
 
 
-def retained(words: Sequence[Key], counts: Counts, min_count: int, trim_rule: TrimRule | None) -> Mask:
-    """Which words are frequent enough, unless `trim_rule` decides otherwise."""
-    keep = counts >= min_count
-    if trim_rule is not None:
-        for i, (word, count) in enumerate(zip(words, counts.tolist(), strict=True)):
-            if (verdict := trim_rule(word, count, min_count)) in (RULE_KEEP, RULE_DISCARD):
-                keep[i] = verdict == RULE_KEEP
-    return keep
+def select_words(
+    words: Sequence[Key], counts: Counts, min_count: int, most_words: int | None, trim_rule: TrimRule | None
+) -> Selection:
+    """Up to `most_words` that are frequent enough, unless `trim_rule` decides otherwise."""
+    lowest = min_count
+    if most_words is not None and most_words < len(counts):
+        lowest = max(min_count, int(-np.partition(-counts, most_words)[most_words]) + 1)
+    keep = counts >= lowest
+    for i, (word, count) in enumerate(zip(words, counts.tolist(), strict=True) if trim_rule else ()):
+        if trim_rule and (verdict := trim_rule(word, count, lowest)) in (RULE_KEEP, RULE_DISCARD):
+            keep[i] = verdict == RULE_KEEP
+    why = _why_none_is_kept(counts, lowest, is_capped=lowest > min_count)
+    return Selection(list(compress(words, keep.tolist())), counts[keep], lowest, why)
 
 
-def by_falling_count(counts: Counts) -> Counts:
-    """gensim's order of words: by falling count, with ties in reverse order of first appearance."""
-    return np.argsort(counts, kind="stable")[::-1]
+def checked_counts(given: ArrayLike) -> Counts:
+    """Counts that a user may have set."""
+    counts = np.asarray(given)
+    is_numbers = counts.ndim == 1 and counts.dtype.kind in "iuf"
+    if not (is_numbers and (counts >= 0).all() and counts.sum(dtype=float) < 2**62):
+        raise ValueError("the counts of words must be numbers from 0 up, with a sum under 2**62")
+    return counts.astype(np.int64)
+
+
+def _why_none_is_kept(counts: Counts, lowest: int, is_capped: bool) -> str:
+    if not len(counts):
+        return "the corpus has no words"
+    if counts.max() >= lowest:
+        return "trim_rule dropped every word"
+    if is_capped:
+        return Message("too many words tie for the highest count", t"raise {Option('max_final_vocab')}")
+    problem = f"no word occurs {lowest} times (the commonest has {counts.max()})"
+    return Message(problem, t"lower {Option('min_count')}", "add text")

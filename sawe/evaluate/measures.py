@@ -2,8 +2,9 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.metrics.cluster import adjusted_rand_score, contingency_matrix, v_measure_score
 
-from sawe.arrays import Counts
+from sawe.support.arrays import Counts
 
 
 def precision_recall(true: ArrayLike, found: ArrayLike) -> tuple[float, float]:
@@ -25,8 +26,6 @@ def paired_f(true: ArrayLike, found: ArrayLike) -> float:
 
 def cluster_scores(true: ArrayLike, found: ArrayLike) -> dict[str, float]:
     """The scores "ari", "v_measure", "paired_f", "precision" and "recall", and the number of "clusters"."""
-    from sklearn.metrics import adjusted_rand_score, v_measure_score
-
     precision, recall = precision_recall(true, found)
     return {
         "ari": float(adjusted_rand_score(true, found)),
@@ -46,8 +45,6 @@ def mean_scores(details: dict[str, dict[str, float]]) -> dict[str, float]:
 
 def _contingency(true: ArrayLike, found: ArrayLike) -> Counts:
     """A row for each true label and a column for each cluster."""
-    from sklearn.metrics.cluster import contingency_matrix
-
     if np.ndim(true) != 1 or np.shape(true) != np.shape(found) or not np.size(true):
         raise ValueError(
             f"each point needs a true and a found label; got shapes {np.shape(true)} and {np.shape(found)}"

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Ids, Key
-from sawe.checks import whole_number
-from sawe.contexts.sampling import sample_uses
+from sawe._kernels import core
 from sawe.corpus.numbered import BREAK, Corpus, WordIds
+from sawe.corpus.sampling import sample_uses
 from sawe.corpus.sources import CorpusSource
 from sawe.corpus.tokenizers import WORDS, TokenizerChoice, find_tokenizer
 from sawe.evaluate.measures import cluster_scores, mean_scores
 from sawe.evaluate.result import Result
 from sawe.models import SenseWord2Vec
-from sawe.simd import core
+from sawe.support.arrays import Ids, Key
+from sawe.support.checks import whole_number
 
 _USES_SCORED = 500  # of each word
 _FEWEST_USES = 50

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from sawe.arrays import Counts
 from sawe.clusterers import Clusterer, find_clusterer
 from sawe.evaluate.files import find_wic_files, read_induction, read_wic, read_words
 from sawe.evaluate.measures import cluster_scores, mean_scores
@@ -13,6 +12,7 @@ from sawe.evaluate.result import Result
 from sawe.evaluate.subject import Context, Subject
 from sawe.files.atomic import StrPath
 from sawe.models import SenseWord2Vec
+from sawe.support.arrays import Counts
 
 
 def induction(

@@ -3,13 +3,20 @@
 from typing import Any
 
 import numpy as np
+from scipy.stats import spearmanr
 
 from sawe.evaluate.files import read_scws
 from sawe.evaluate.result import Result
 from sawe.evaluate.subject import Subject, vectors_of
 from sawe.files.atomic import StrPath
 from sawe.senses.measures import METRICS, sense_similarity
-from sawe.vectors.evaluation import read_analogies, read_pairs, require_correlation
+from sawe.vectors.evaluation import (
+    correlate_pairs,
+    read_analogies,
+    read_pairs,
+    require_correlation,
+    unknown_among,
+)
 
 
 def scws(model: Any, path: StrPath, *, encoding: str = "utf-8") -> Result:
@@ -27,8 +34,6 @@ def scws(model: Any, path: StrPath, *, encoding: str = "utf-8") -> Result:
     Result
         "globalSim", "avgSim", "maxSim", "avgSimC" and "localSim". Pairs with an unknown word are left out.
     """
-    from scipy.stats import spearmanr
-
     subject, pairs = Subject(model), read_scws(path, encoding)
     ratings, rows, unknown = [], [], set()
     for *uses, rating in pairs:
@@ -38,13 +43,13 @@ def scws(model: Any, path: StrPath, *, encoding: str = "utf-8") -> Result:
             continue
         a, b = first.tokens[first.position], second.tokens[second.position]
         senses = subject.sense_vectors(a), subject.sense_vectors(b)
-        chances = subject.chances(first), subject.chances(second)
-        by_sense = (sense_similarity(metric, *senses, chances) for metric in METRICS[1:])
+        probabilities = subject.probabilities(first), subject.probabilities(second)
+        by_sense = (sense_similarity(metric, *senses, probabilities) for metric in METRICS[1:])
         rows.append([float(subject.vectors.similarity(a, b)), *by_sense])
         ratings.append(rating)
     # A vector's cosine with itself is 1 only up to rounding, which must not rank such pairs.
-    columns = np.array(rows).reshape(-1, len(METRICS)).T
-    columns = np.where(columns > 1 - 1e-5, 1, columns).tolist()
+    table = np.array(rows).reshape(-1, len(METRICS)).T
+    columns = np.where(table > 1 - 1e-5, 1, table).tolist()
     for column in columns:
         require_correlation(path, ratings, column, len(ratings), len(pairs))
     scores = {name: float(spearmanr(ratings, each)[0]) for name, each in zip(METRICS, columns, strict=True)}
@@ -72,7 +77,7 @@ def analogies(
     vectors = vectors_of(model)
     questions = [question for _, section in read_analogies(path, encoding, str) for question in section]
     words = {word for question in questions for word in question}
-    unknown = vectors._unknown_among(words, restrict_vocab, case_insensitive)
+    unknown = unknown_among(words, vectors.index_to_key[: restrict_vocab or None], case_insensitive)
     accuracy, sections = vectors.evaluate_word_analogies(
         path, restrict_vocab, case_insensitive, encoding=encoding
     )
@@ -109,8 +114,10 @@ def word_pairs(
     """
     vectors, rated = vectors_of(model), read_pairs(path, delimiter, encoding)
     words = {word for pair in rated for word in pair[:2]}
-    unknown = vectors._unknown_among(words, restrict_vocab, case_insensitive)
-    pearson, spearman, _ = vectors._correlate(path, rated, restrict_vocab, case_insensitive, False)
+    unknown = unknown_among(words, vectors.index_to_key[: restrict_vocab or None], case_insensitive)
+    pearson, spearman, _ = correlate_pairs(
+        vectors.index_to_key[: restrict_vocab or None], vectors.vectors, path, rated, case_insensitive, False
+    )
     scores = {"spearman": float(spearman[0]), "pearson": float(pearson[0])}
     n_covered = sum(unknown.isdisjoint(pair[:2]) for pair in rated)
     return Result("word_pairs", scores, len(rated), n_covered, sorted(unknown))

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sawe.arrays import Floats, Key
 from sawe.corpus.tokenizers import WHITESPACE, WORDS
 from sawe.evaluate.files import Use
 from sawe.models import KeyedVectors, SenseWord2Vec
+from sawe.support.arrays import Floats, Key
 
 
 class Context(NamedTuple):
@@ -54,13 +54,13 @@ class Subject:
             return np.array([self.vectors[word]])
         return np.array([sense.vector for sense in self.model.senses(word)])
 
-    def chances(self, context: Context) -> Floats:
+    def probabilities(self, context: Context) -> Floats:
         """The probability of each sense."""
         return np.ones(1, np.float32) if self.model is None else self.model.disambiguate(*context)
 
     def sense(self, context: Context | None) -> int:
         """The likeliest sense. An unknown word has one."""
-        return 0 if context is None else int(self.chances(context).argmax())
+        return 0 if context is None else int(self.probabilities(context).argmax())
 
     def _tokens(self, text: str) -> Sequence[Key]:
         if self._tokenizer is not WHITESPACE:

@@ -4,51 +4,38 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-StrPath = str | os.PathLike[str]
+import xxhash
+lazy import filelock
+
+from sawe.support.progress import logger
+
+type StrPath = str | os.PathLike[str]
 
 # These name a descriptor that is already open; a file behind one must not be swapped for another.
 _DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
-_OWN_DESCRIPTORS = Path("/proc/self/fd")
+_PATIENCE = 10  # seconds
 
 
 @contextmanager
-def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
-    """Open a binary file that takes the place of `path` when the block ends without an error.
-
-    Parameters
-    ----------
-    path : str or path-like
-        A symbolic link is followed, and an existing file keeps its permissions. Devices and pipes
-        are written directly.
-
-    Yields
-    ------
-    binary file
-        On Linux it has no name until it is complete, so a killed process leaves nothing behind.
-    """
+def replacing(path: StrPath) -> Iterator[Path]:
+    """A draft that takes the place, and the permissions, of `path` if the block ends without an error."""
     check_writable(path)
-    if is_stream(path):
-        with open(path, "ab") as stream:
-            yield stream
-        return
-
-    target = _resolve(path)
+    target = resolved(path)
     draft = target.with_name(f".sawe-{os.urandom(8).hex()}.tmp")
-    unnamed = _open_unnamed(target.parent)
     try:
-        with unnamed or open(draft, "xb") as file:
-            if target.exists():
-                os.chmod(file.fileno() if unnamed else draft, stat.S_IMODE(target.stat().st_mode))
-            yield file
-            file.flush()
+        draft.touch(exist_ok=False)
+        draft.chmod(
+            mode := stat.S_IMODE((target if target.exists() else draft).stat().st_mode) | stat.S_IWUSR
+        )
+        yield draft
+        draft.chmod(mode)  # a library may have made the file anew
+        with open(draft, "ab") as file:
             os.fsync(file.fileno())
-            if unnamed:
-                _give_name(unnamed, draft)
-        os.replace(draft, target)
+        draft.replace(target)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) and error.filename is None:
             error.filename = os.fspath(path)
@@ -57,9 +44,35 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """Open a file `replacing` the one at `path`. Devices and pipes are written directly."""
+    with nullcontext(path) if is_stream(path) else replacing(path) as draft, open(draft, "ab") as file:
+        yield file
+
+
+@contextmanager
+def locked(path: StrPath) -> Iterator[None]:
+    """Keeps other threads and processes that ask for `path` waiting. A thread may ask again."""
+    if is_stream(path) or "://" in os.fspath(path):
+        yield
+        return
+    check_writable(path)
+    target = resolved(path)
+    marker = target.with_name(f".sawe-{xxhash.xxh3_64_hexdigest(os.fsencode(target.name))}.lock")
+    lock = filelock.SoftFileLock(marker, is_singleton=True)  # this kind leaves no file behind
+    try:
+        held = lock.acquire(timeout=_PATIENCE)
+    except filelock.Timeout:
+        logger.warning("waiting for another writer of %s; if there is none, delete %s", path, marker)
+        held = lock.acquire()
+    with held:
+        yield
+
+
 def check_writable(path: StrPath) -> None:
     """Raise the `OSError` that `atomic_write(path)` would meet, without touching the file."""
-    name, target = os.fspath(path), _resolve(path)
+    name, target = os.fspath(path), resolved(path)
     if is_stream(path):
         needed = [Path(path)]
     elif target.is_dir() or name.endswith(("/", os.sep)):
@@ -76,7 +89,8 @@ def check_writable(path: StrPath) -> None:
             raise PermissionError(f"cannot write {name}: {each} is not writable; choose another place")
 
 
-def _resolve(path: StrPath) -> Path:
+def resolved(path: StrPath) -> Path:
+    """The file that `path` leads to, through any links."""
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
@@ -87,18 +101,10 @@ def is_stream(path: StrPath) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
-def _open_unnamed(folder: Path) -> BinaryIO | None:
-    """A file without a name in `folder`, where the system and the file system offer one."""
-    if hasattr(os, "O_TMPFILE") and _OWN_DESCRIPTORS.is_dir():
-        with suppress(OSError):
-            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
-    return None
-
-
-def _give_name(unnamed: BinaryIO, name: Path) -> None:
-    # Python follows the descriptor's link only when it is given a directory descriptor.
-    descriptors = os.open(_OWN_DESCRIPTORS, os.O_RDONLY)
+def identity_of(path: StrPath | int) -> object:
+    """Equal for all the names, links and descriptors of one file."""
     try:
-        os.link(str(unnamed.fileno()), name, src_dir_fd=descriptors, follow_symlinks=True)
-    finally:
-        os.close(descriptors)
+        status = os.stat(path if isinstance(path, int) else os.path.expanduser(path))
+    except OSError:
+        return path if isinstance(path, int) else os.path.normcase(resolved(path))
+    return status.st_dev, status.st_ino

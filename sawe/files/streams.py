@@ -1,6 +1,5 @@
 """Binary streams over paths and URLs, compressed according to their extension."""
 
-import bz2
 import gzip
 import lzma
 import os
@@ -8,19 +7,24 @@ import re
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
+from compression import bz2, zstd
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import PurePath
 from typing import Any, BinaryIO, TypeGuard
+from urllib.parse import urlsplit
+
+lazy import smart_open
 
 from sawe.files.atomic import StrPath, atomic_write
 
-_COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
+_CODECS: dict[str, Callable[[BinaryIO, Any], Any]] = {
     # No name and no time in the header, so that equal content gives equal bytes.
-    ".gz": lambda file: gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0),
-    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
-    ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
+    ".gz": lambda file, mode: gzip.GzipFile("", mode, compresslevel=6, fileobj=file, mtime=0),
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+    ".zst": zstd.ZstdFile,
 }
-_READ_ONLY_COMPRESSION = (".zst", ".lz4")
+_BAD_DATA = (OSError, gzip.BadGzipFile)
 
 
 class CompressionError(ValueError):
@@ -38,18 +42,23 @@ def is_url(path: StrPath) -> bool:
 
 
 def name_of(source: StrPath | BinaryIO) -> str:
-    """What to call a path or an open file in a message."""
-    return os.fspath(source) if is_path(source) else str(getattr(source, "name", "the open file"))
+    """What to call a path or an open file. A URL loses its user, password and query, which may be secret."""
+    if not is_path(source):
+        return str(getattr(source, "name", "the open file"))
+    if not is_url(source):
+        return os.fspath(source)
+    url = urlsplit(os.fspath(source))
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.partition(';')[0]}"
 
 
 def is_compressed(path: StrPath) -> bool:
     """Whether the extension of `path` names a compression."""
-    return _extension(path) in (*_COMPRESSORS, *_READ_ONLY_COMPRESSION)
+    return _extension(path) in _CODECS
 
 
 def extension_of(path: StrPath) -> str:
     """In lower case, and apart from any compression."""
-    return _extension(PurePath(path).stem if is_compressed(path) else path)
+    return _extension(PurePath(name_of(path)).stem if is_compressed(path) else path)
 
 
 def is_plain_file(source: StrPath | BinaryIO) -> TypeGuard[StrPath]:
@@ -69,31 +78,33 @@ def check_mappable(source: StrPath | BinaryIO, mmap: str | None) -> None:
 
 @contextmanager
 def open_binary(source: StrPath | BinaryIO) -> Iterator[BinaryIO]:
-    """Read a path or URL, decompressed; an open file is passed through and left open.
-
-    Raises
-    ------
-    CompressionError
-        If the block meets damaged compression.
-    """
+    """Read a path or URL, decompressed; an open file is passed through and left open."""
     if not isinstance(source, str | os.PathLike):
         yield source
-    elif is_plain_file(source):
-        with open(os.path.expanduser(source), "rb") as file:
-            yield file
-    else:
-        import smart_open  # slow to import, and plain files do without it
+        return
+    opened = _open_url(source, "rb") if is_url(source) else open(os.path.expanduser(source), "rb")  # noqa: SIM115
+    with opened as file, decompressed(file, name_of(source)) as stream:
+        yield stream
 
-        try:
-            with smart_open.open(os.fspath(source), "rb") as stream:
-                yield stream
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if not is_compressed(source) or not _comes_from_decompression(error):
-                raise
-            raise CompressionError(
-                f"{os.fspath(source)} is cut short, damaged or not a {_extension(source)} file ({error}); "
-                "fetch it again or correct its extension"
-            ) from error
+
+@contextmanager
+def decompressed(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
+    """`file`, through the codec that its `name` tells. Damage met in the block is a `CompressionError`."""
+    if not is_compressed(name):
+        yield file
+        return
+    try:
+        with _CODECS[_extension(name)](file, "rb") as stream:
+            yield stream
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        # bz2 raises a bare OSError, and the system's own carry a number. A parser's EOFError is a ValueError.
+        is_systems = isinstance(error, OSError) and (error.errno or type(error) not in _BAD_DATA)
+        if is_systems or isinstance(error, ValueError):
+            raise
+        raise CompressionError(
+            f"{name} is cut short, damaged or not a {_extension(name)} file ({error}); "
+            "fetch it again or correct its extension"
+        ) from error
 
 
 @contextmanager
@@ -102,28 +113,28 @@ def write_binary(target: StrPath | BinaryIO, append: bool = False) -> Iterator[B
     if not isinstance(target, str | os.PathLike):
         yield target
         return
-    if _extension(target) in _READ_ONLY_COMPRESSION:
-        raise ValueError(f"cannot write {os.fspath(target)}: compress with one of {', '.join(_COMPRESSORS)}")
-    destination: AbstractContextManager[BinaryIO]
-    if is_url(target):
-        import smart_open
-
-        destination = smart_open.open(target, "ab" if append else "wb", compression="disable")
-    else:
-        destination = atomic_write(target)
-    with destination as file:
+    with _open_url(target, "ab" if append else "wb") if is_url(target) else atomic_write(target) as file:
         if append and os.path.isfile(existing := os.path.expanduser(target)):
-            with open(existing, "rb") as old:  # all three compressions allow one stream after another
+            with open(existing, "rb") as old:  # each compression allows one stream after another
                 shutil.copyfileobj(old, file)
-        with _COMPRESSORS.get(_extension(target), nullcontext)(file) as stream:
+        codec = _CODECS.get(_extension(target))
+        with nullcontext(file) if codec is None else codec(file, "wb") as stream:
             yield stream
 
 
+def _open_url(url: StrPath, mode: str) -> Any:
+    try:
+        file: Any = smart_open.open(os.fspath(url), mode, compression="disable")
+    except ImportError as error:
+        remedy = 'install sawe with its extra "urls" for http, or smart_open with its own for other schemes'
+        raise ImportError(f"cannot open {name_of(url)}: {remedy} ({error})") from None
+    except OSError as error:  # its text would repeat the whole URL
+        status = getattr(getattr(error, "response", None), "status_code", type(error).__name__)
+        raise OSError(
+            f"cannot open {name_of(url)} ({status}); check the address and its credentials"
+        ) from None
+    return file
+
+
 def _extension(path: StrPath) -> str:
-    return PurePath(path).suffix.lower()
-
-
-def _comes_from_decompression(error: Exception) -> bool:
-    if isinstance(error, OSError):  # bz2 raises a bare OSError; the system's own carry a number
-        return error.errno is None and type(error) in (OSError, gzip.BadGzipFile)
-    return not isinstance(error, ValueError)  # a parser's own "too short" is both kinds of error
+    return PurePath(name_of(path)).suffix.lower()

@@ -1,32 +1,18 @@
-"""The part of a model that goes into a file and comes back."""
+"""Model files, read and written as the attributes of a model."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from sawe.arrays import Floats
-from sawe.checks import whole_number
-from sawe.files.archive import Archive, ModelFileError, all_finite, write_archive
+from sawe.files.archive import Archive, ModelFileError, State, all_finite, read_archive, write_archive
 from sawe.files.atomic import StrPath
-from sawe.models.vocabulary import LAYERS, Vocabulary
-from sawe.training.checkpoint import State
+from sawe.models.settings import COUNTERS, LAYERS, SETTINGS, checked, checked_counters
+from sawe.senses.examples import Examples
+from sawe.senses.examples_file import replacing_examples
+from sawe.support.messages import Message, Option
 from sawe.vectors import KeyedVectors
-
-Model = TypeVar("Model", bound="Saving")
-
-COUNTERS = {
-    "corpus_count": int,
-    "corpus_total_words": int,
-    "effective_min_count": int,
-    "train_count": int,
-    "running_training_loss": float,
-    "min_alpha_yet_reached": float,
-}
-_LOADERS = {
-    "checkpoint": "pass it as checkpoint= to resume its run",
-    "examples": "load the model beside it, whose name lacks the ending .examples",
-}
+from sawe.vectors.gensim_files import read_gensim
+from sawe.vectors.rows import Rows
 
 if TYPE_CHECKING:
     from builtins import classmethod as class_only
@@ -37,70 +23,77 @@ else:
 
         def __get__(self, instance, owner):
             if instance is not None:
-                raise AttributeError(
-                    f"load returns a new model; call it on the class: {owner.__name__}.load(...)"
-                )
+                raise AttributeError(f"load returns a new model; call it on the class: {owner.__name__}.load")
             return super().__get__(None, owner)
 
 
-__all__ = ["COUNTERS", "Saving", "WrongKindError", "class_only"]
-
-
-class Saving(Vocabulary):
-    """A model's state as metadata and arrays."""
-
-    KIND: ClassVar[str]
-
-    def _reset(self) -> None:
-        super()._reset()
-        self.train_count = 0
-        self.total_train_time = self.running_training_loss = 0.0
-        self.min_alpha_yet_reached = self.alpha
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_spent": None}
-
-    def _state(self) -> State:
-        meta = {"settings": self._settings(), "counters": self._counters()}
-        return meta, {**self._wv.to_arrays("wv"), **self._layers()}
-
-    def _layers(self) -> dict[str, Floats]:
-        return {name: getattr(self, name) for name in LAYERS if hasattr(self, name)}
-
-    def _counters(self) -> dict[str, float]:
-        return {name: kind(getattr(self, name)) for name, kind in COUNTERS.items()}
-
-    def _set_counters(self, given: Mapping[str, Any]) -> None:
-        for name, kind in COUNTERS.items():
-            value = whole_number(name, given[name], 0, 2**63 - 1) if kind is int else float(given[name])
-            setattr(self, name, value)
-
-    def _restore(self, archive: Archive) -> None:
-        """Take the trained state, though not the settings, from `archive`."""
-        self._wv = KeyedVectors.from_archive(archive, "wv")
-        self._set_counters(archive.meta["counters"])
-        for name in LAYERS:
-            if name in archive.arrays:
-                setattr(self, name, archive.array(name, np.floating, (None, None)))
-
-    def _write(self, target: StrPath | BinaryIO, state: State) -> None:
-        for name, array in state[1].items():
-            if not name.startswith("wv.") and not all_finite(array):  # wv has checked its own
-                raise ValueError(f"cannot save this model: {name} holds NaN or infinity")
-        write_archive(target, self.KIND, *state)
-
-    @classmethod
-    def _from_archive(cls: type[Model], archive: Archive) -> Model:
-        if archive.kind != cls.KIND:
-            advice = _LOADERS.get(archive.kind, f"open it with sawe.{archive.kind}.load")
-            raise WrongKindError(f"{archive.name} holds a {archive.kind}, not a {cls.KIND}; {advice}")
-        model = cls.__new__(cls)
-        with archive.reading():
-            model._configure(archive.meta["settings"])
-            model._reset()
-            model._restore(archive)
-        return model
+__all__ = ["WrongKindError", "class_only", "gensim_attributes", "read_model", "trained_state", "write_model"]
 
 
 class WrongKindError(ModelFileError, AttributeError):
     """The file holds another kind of object. gensim raises AttributeError for this."""
+
+
+def write_model(
+    target: StrPath | BinaryIO, kind: str, state: State, examples: Examples | None = None
+) -> None:
+    """Refuses what could not be read back. The examples of a model that it replaces go too."""
+    for name, array in state[1].items():
+        if not name.startswith("wv.") and not all_finite(array):  # wv has checked its own
+            raise ValueError(f"cannot save this model: {name} holds NaN or infinity")
+    with replacing_examples(target, examples):
+        write_archive(target, kind, *state)
+
+
+def read_model(source: StrPath | BinaryIO, kind: str, mmap: str | None) -> Archive:
+    """A file of this `kind`, in the present format whatever format it was saved in."""
+    archive = read_archive(source, mmap)
+    _require_kind(archive.name, archive.kind, kind)
+    if archive.version == 1 and "senses" in archive.meta:
+        with archive.reading():
+            _upgrade_from_format_1(archive)
+    return archive
+
+
+def trained_state(archive: Archive) -> dict[str, Any]:
+    """The word vectors, output layers and counters of a model or checkpoint."""
+    layers = {
+        name: archive.array(name, np.floating, (None, None)) for name in LAYERS if name in archive.arrays
+    }
+    wv = KeyedVectors.from_rows(Rows.from_archive(archive))
+    return {"_wv": wv, **layers, **checked_counters(archive.meta["counters"])}
+
+
+def gensim_attributes(
+    source: StrPath | BinaryIO, mmap: str | None, defaults: dict[str, Any]
+) -> dict[str, Any]:
+    """The settings and trained state of a `Word2Vec` that gensim saved."""
+    kind, rows, given = read_gensim(source, mmap)
+    _require_kind(str(source), kind, "Word2Vec")
+    settings = {name: given.get(name, defaults[name]) for name in SETTINGS}
+    try:
+        settings = checked(settings | {"vector_size": rows.vectors.shape[1]})
+        counters = checked_counters({name: given.get(name) or 0 for name in COUNTERS})
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ModelFileError(f"{source} has a setting that cannot be used: {error}") from error
+    layers = {name: given[name] for name in LAYERS if given.get(name) is not None}
+    return {"_wv": KeyedVectors.from_rows(rows), **settings, **counters, **layers}
+
+
+def _upgrade_from_format_1(archive: Archive) -> None:
+    archive.meta["senses"]["encoder"] = None
+    if inventory := archive.meta.get("inventory"):
+        inventory["encoder"] = "ice"
+        del inventory["decision"]["least_prior"]
+
+
+def _require_kind(name: str, found: str, wanted: str) -> None:
+    remedy = {
+        "checkpoint": t"resume its run by training with {Option('checkpoint', name)}",
+        "examples": t"give the model, {name.removesuffix('.examples')}",
+    }.get(found, t"open it with {Option(f'sawe.{found}.load')}")
+    senses = [t"find senses by training with {Option('vectors', name)}"] * (
+        found in ("Word2Vec", "KeyedVectors")
+    )
+    if found != wanted:
+        raise WrongKindError(Message(f"{name} holds a {found}, not a {wanted}", remedy, *senses))

@@ -1,25 +1,62 @@
-"""`SenseWord2Vec`: its constructor and `train`."""
+"""`SenseWord2Vec`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any, overload
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO, ClassVar, NoReturn, Self, overload
 
-from sawe.clusterers import Biscuit, find_clusterer
-from sawe.corpus.readers import MAX_WORDS_IN_BATCH
-from sawe.corpus.sources import CorpusSource, check_encoding, check_source
-from sawe.corpus.tokenizers import TokenizerChoice
+import numpy as np
+import xxhash
+from threadpoolctl import threadpool_limits
+
+from sawe.analysis.groups import Documents, GroupShares
+from sawe.clusterers import clusterer_from_json, clusterer_to_json, find_clusterer
+from sawe.clusterers.streams import StreamClusterer
+from sawe.corpus.files import Encodings, Files, Patterns, check_encodings
+from sawe.corpus.numbered import Corpus
+from sawe.corpus.sources import CorpusSource, check_file_options, check_source, classify, is_one_shot
+from sawe.corpus.tokenizers import (
+    WHITESPACE,
+    WORDS,
+    BuiltInTokenizer,
+    Tokenizer,
+    TokenizerChoice,
+    find_tokenizer,
+)
 from sawe.corpus.vocabulary import TrimRule
+from sawe.encoders import ICE, Recipe
+from sawe.files.archive import fingerprint
 from sawe.files.atomic import StrPath
-from sawe.models.pretrained import VectorSource
-from sawe.models.sense_edits import SenseEdits
-from sawe.models.sense_saving import SenseSaving
-from sawe.models.sense_vocabulary import DEFAULT_EPOCHS, Start
-from sawe.models.settings import refuse_unknown
-from sawe.progress import logger
-from sawe.senses.seeds import Seeds
+from sawe.models.saving import class_only, read_model, trained_state, write_model
+from sawe.models.settings import checked
+from sawe.models.start import DEFAULT_EPOCHS, Start, VectorSource, enough_epochs
+from sawe.models.word2vec import Word2Vec
+from sawe.senses import corrections, queries
+from sawe.senses.examples_file import examples_path, read_examples
+from sawe.senses.induce import induce_senses
+from sawe.senses.inventory import Inventory
+from sawe.senses.measures import METRICS, ambiguities, sense_similarity
+from sawe.senses.queries import UnknownWordError, Use
+from sawe.senses.scope import first_scope, requested_scope, update_scope
+from sawe.senses.seeds import Seeds, check_seeds, seed_words
+from sawe.senses.sense import Sense, Senses
+from sawe.senses.tagging import Batch, Sentence, Token, batches, keys_of, lines_of
+from sawe.senses.vectors import SenseVectors
+from sawe.support.arrays import Counts, Floats, Key
+from sawe.support.checks import check_topn, one_of, real_number, whole_number
+from sawe.support.messages import Message, Option
+from sawe.training.checkpoint import Checkpoint
+from sawe.training.run import Run, Schedule
+from sawe.vectors import KeyedVectors
+from sawe.vectors.cosine import random_units
+from sawe.vectors.keyed_vectors import is_key
+
+MOST_DIMENSIONS = 2048  # finding the vectors' principal axes takes their cube, and cannot be interrupted
+_PLAIN_SETTINGS = ("sense_epochs", "sense_alpha", "sense_min_alpha", "encoding")
 
 
-class SenseWord2Vec(SenseEdits, SenseSaving):
+class SenseWord2Vec(Word2Vec):
     """Finds the meanings of each word, and learns a vector for each. The constructor reads nothing.
 
     Parameters
@@ -29,12 +66,17 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         `Texts` or a `Table`. `sentences` is gensim's name for it; `corpus_file` is split on white space.
     clusterer
         A name in `sawe.clusterers.CLUSTERERS`, one of those objects, or a scikit-learn clustering estimator.
+    encoder
+        How a use becomes a vector, such as `ICE(window=10)`. By default, the clusterer's `ice`.
     granularity
         For the default clusterer: from 0, for homonyms only, to 1, for fine shades. Its default is 0.5.
     seeds
         Senses to use as given: {"bank": {"river": "the land beside a river", "money": ["loan", "cash"]}}.
-    tokenizer, encoding
+    tokenizer
         "words" (the default for text), "whitespace", or a function from a line to its tokens.
+    encoding, include, exclude
+        For files: their encoding, or one for each pattern as in {"old/*.txt": "cp1252"}; and patterns
+        that choose within folders.
     vectors, output_vectors
         Existing vectors to start from: `KeyedVectors`, a file or a model. They stay as they are; the word
         passes only fit what is missing.
@@ -52,7 +94,7 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
     that of `vectors`, and `workers` is all usable cores.
     """
 
-    KIND = "SenseWord2Vec"
+    KIND: ClassVar[str] = "SenseWord2Vec"
 
     def __init__(
         self,
@@ -60,10 +102,13 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         corpus_file: StrPath | None = None,
         *,
         clusterer: object = "biscuit",
+        encoder: Recipe | None = None,
         granularity: float | None = None,
         seeds: Seeds | None = None,
         tokenizer: TokenizerChoice | None = None,
-        encoding: str = "utf-8",
+        encoding: Encodings = "utf-8",
+        include: Patterns = None,
+        exclude: Patterns = None,
         vectors: VectorSource | None = None,
         output_vectors: VectorSource | None = None,
         epochs: int | None = None,
@@ -73,53 +118,49 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
         checkpoint: StrPath | None = None,
         sentences: CorpusSource | None = None,
         vector_size: int | None = None,
-        alpha: float = 0.025,
         window: int = 8,
         min_count: int = 5,
-        max_vocab_size: int | None = None,
         sample: float = 1e-4,
-        seed: int = 1,
         workers: int = -1,
-        min_alpha: float = 0.0001,
         sg: int = 1,
-        hs: int = 0,
         negative: int = 10,
-        ns_exponent: float = 0.75,
-        cbow_mean: int = 1,
-        hashfxn: Callable[[Any], int] = hash,
-        null_word: int = 0,
         trim_rule: TrimRule | None = None,
-        sorted_vocab: int = 1,
-        batch_words: int = MAX_WORDS_IN_BATCH,
-        compute_loss: bool = False,
         callbacks: Sequence[Any] = (),
-        comment: str | None = None,
-        max_final_vocab: int | None = None,
-        shrink_windows: bool = True,
-        **unknown: object,
+        **settings: Any,
     ) -> None:
-        refuse_unknown("SenseWord2Vec", unknown)
-        start = Start(vectors, output_vectors, vector_size, trim_rule, tuple(callbacks), checkpoint)
-        vector_size = 200 if vector_size is None else vector_size
-        start.chooses_epochs = epochs is None and vectors is None
-        epochs = (DEFAULT_EPOCHS if vectors is None else 1) if epochs is None else epochs
-        self._configure(locals())
-        self._reset()
-        self._start = start
+        super().__init__(
+            vector_size=200 if vector_size is None else vector_size,
+            epochs=(DEFAULT_EPOCHS if vectors is None else 1) if epochs is None else epochs,
+            window=window,
+            min_count=min_count,
+            sample=sample,
+            workers=workers,
+            sg=sg,
+            negative=negative,
+            **settings,
+        )
+        self._start = Start(vectors, output_vectors, vector_size, trim_rule, checkpoint, epochs is None)
+        self._callbacks, self._has_word_vectors = tuple(callbacks), False  # trained or given, not random
+        self._inventory: Inventory | None = None
+        self._examples_paths: set[Path | None] = set()  # where the user has had them saved
 
         self.clusterer = rule = find_clusterer(clusterer)
         if granularity is not None:
-            if not isinstance(rule, Biscuit):
-                raise ValueError(f"granularity is an option of 'biscuit'; {rule.NAME!r} has its own options")
-            self.clusterer = replace(rule, granularity=granularity)
+            if "granularity" not in rule.get_params():
+                raise ValueError(
+                    Message(t"{Option('granularity')} is an option of 'biscuit', not of {rule.NAME!r}")
+                )
+            self.clusterer = replace(rule).set_params(granularity=granularity)
         self.sense_epochs = rule.SENSE_EPOCHS if sense_epochs is None else sense_epochs
         self.sense_alpha = rule.SENSE_ALPHA if sense_alpha is None else sense_alpha
         self.sense_min_alpha = self.min_alpha if sense_min_alpha is None else sense_min_alpha
-        self.seeds, self.encoding = {} if seeds is None else seeds, encoding
-        self.tokenizer = tokenizer
-        self._check_sense_settings()
+        self.seeds: Seeds = {} if seeds is None else seeds
+        self.encoder, self.encoding, self.tokenizer = encoder, encoding, tokenizer
+        self.include, self.exclude = include, exclude
+        self._check_settings()
         if not self.sense_epochs and (sense_alpha, sense_min_alpha) != (None, None):
-            logger.warning("with sense_epochs=0, no pass uses sense_alpha or sense_min_alpha")
+            problem = "no pass uses sense_alpha or sense_min_alpha"
+            raise ValueError(Message(problem, t"raise {Option('sense_epochs')}", "leave them out"))
 
         if sum(each is not None for each in (corpus, sentences, corpus_file)) > 1:
             raise TypeError("give one of corpus, sentences and corpus_file")
@@ -128,12 +169,56 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
                 "corpus_file is split on white space; to use a tokenizer, pass the path as corpus"
             )
         self._source, self._corpus_file = sentences if corpus is None else corpus, corpus_file
+        self._is_source_used = False
         if self._source is not None:
             check_source(self._source)
-            check_encoding(self._source, encoding)
+            check_file_options(self._source, encoding, include, exclude)
 
-    @overload
-    def train(self, *, checkpoint: StrPath | None = None, callbacks: Sequence[Any] = ()) -> SenseWord2Vec: ...
+    @property
+    def wv(self) -> KeyedVectors:
+        """The word vectors, one row for each word."""
+        if not len(self._wv) and (self._source is not None or self._corpus_file is not None):
+            raise RuntimeError("this model has not read its corpus; call .train(), or use sawe.Word2Vec")
+        return self._wv
+
+    @wv.setter
+    def wv(self, vectors: KeyedVectors) -> None:
+        self._wv = vectors
+
+    @property
+    def sv(self) -> SenseVectors:
+        """The sense vectors, under keys such as "bank#0"."""
+        return self.inventory.sv
+
+    @property
+    def inventory(self) -> Inventory:
+        """All that the model knows about senses. It is frozen: a correction makes a new one."""
+        if self._inventory is None:
+            raise RuntimeError(Message("this model has no senses yet", t"call {Option('.train()')} first"))
+        return self._inventory
+
+    @property
+    def tokenizer(self) -> Tokenizer | None:
+        """What cuts strings into tokens; None until the first corpus has shown whether it is text."""
+        return self._tokenizer
+
+    @tokenizer.setter
+    def tokenizer(self, choice: TokenizerChoice | None) -> None:
+        self._tokenizer = None if choice is None else find_tokenizer(choice)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those of `Word2Vec` and its own. Code of the user's is only described."""
+        return super().settings | {
+            **{name: getattr(self, name) for name in _PLAIN_SETTINGS},
+            "encoding": self.encoding if isinstance(self.encoding, str) else self.encoding.get("*", "utf-8"),
+            "tokenizer": None if self.tokenizer is None else self.tokenizer.name,
+            "clusterer": clusterer_to_json(self.clusterer),
+            "encoder": asdict(self.encoder) if type(self.encoder) is ICE else None,
+        }
+
+    @overload  # type: ignore[override]
+    def train(self, *, checkpoint: StrPath | None = None, callbacks: Sequence[Any] = ()) -> Self: ...
     @overload
     def train(self, corpus_iterable: CorpusSource, *args: Any, **options: Any) -> tuple[int, int]: ...
     @overload
@@ -142,28 +227,417 @@ class SenseWord2Vec(SenseEdits, SenseSaving):
     def train(self, corpus_iterable: CorpusSource | None = None, *args: Any, **options: Any) -> Any:
         """With no corpus: read the constructor's, do everything, and return the model.
 
-        With a corpus it is `Word2Vec.train`, followed by the sense phases. Words that already have senses
-        keep them, with their keys, and new words are examined.
+        With a corpus it is `Word2Vec.train`, followed by the sense phases. Words keep the senses that they
+        have, with their keys. New words are examined, and so are those that are no longer too rare.
         """
         start = self._start
         options.setdefault("checkpoint", start.checkpoint)
-        options["callbacks"] = options.get("callbacks") or start.callbacks
+        options["callbacks"] = options.get("callbacks") or self._callbacks
         if corpus_iterable is not None or args or options.get("corpus_file") is not None:
-            totals = self._train_as_gensim(corpus_iterable, *args, **options)
-            self._start = Start(callbacks=start.callbacks)
-            return totals
+            return super().train(corpus_iterable, *args, **options)
         for name in options.keys() - {"checkpoint", "callbacks"}:
             raise TypeError(f"train() without a corpus takes no {name!r}; give settings to the constructor")
-        corpus = self._stored_corpus("train")
+        corpus = self._own_corpus("train")
         if not len(self._wv) or start.is_unfinished:
             start.is_unfinished = True  # after an interruption, the next call starts over or resumes
-            self._build_vocab_of(corpus, False, start.trim_rule)
-        if start.chooses_epochs and len(self._wv) and self.epochs == DEFAULT_EPOCHS:
-            self.epochs = self._enough_epochs()
+            self._build_vocab_of(corpus, False, None)
+        if (
+            start.chooses_epochs
+            and len(self._wv)
+            and self.epochs == (1 if start.vectors is not None else DEFAULT_EPOCHS)
+        ):
+            self.epochs = enough_epochs(self._objective(), self._wv.vectors_lockf)
         self._train_on(corpus, options["callbacks"], options["checkpoint"])
-        self._start = Start(callbacks=start.callbacks)
         return self
+
+    def senses(self, word: Key) -> Senses:
+        """The senses of `word`, in the order of their keys. An unknown word is an `UnknownWordError`."""
+        inventory = self.inventory
+        return Senses(Sense(inventory, row) for row in inventory.rows_of(self._id_of(word)))
+
+    def disambiguate(self, tokens: Sentence, position: int | str) -> Floats:
+        """The probability of each sense of one word in its context, in the order of `senses`.
+
+        `tokens` is a list or a string. `position` is a token's index or, if it stands there once, the word.
+        """
+        return queries.sense_probabilities(self.inventory, self._use(tokens, position))
+
+    def explain(
+        self, tokens: Sentence, position: int | str, topn: int | None = 10
+    ) -> list[tuple[Key, float]]:
+        """The context words that decided `disambiguate`, strongest first.
+
+        Each comes with the log odds that the likeliest sense loses when the word is hidden; a word that
+        speaks for another sense has a negative one. A word with one sense has nothing to explain.
+        """
+        return queries.context_effects(self.inventory, self._use(tokens, position))[: check_topn(topn)]
+
+    def tag(self, sentences: Iterable[Sentence], names: bool = False) -> Iterator[list[Key]]:
+        """For each sentence, lazily, the `sv` key of each token. Unknown tokens are left as they are.
+
+        With `names`, a sense that has a name is written "word#name".
+        """
+        keys = keys_of(self.inventory, names)
+        return chain.from_iterable(batch.keys(keys) for batch in self.batches(sentences))
+
+    def annotate(self, sentences: Iterable[Sentence]) -> Iterator[list[Token]]:
+        """`tag` in full: each token's text, character offsets, key, name and probability.
+
+        Offsets are into the string as given. Token lists and a tokenizer of the user's own have none.
+        """
+        spans_of = self.tokenizer.spans if isinstance(self.tokenizer, BuiltInTokenizer) else None
+        return chain.from_iterable(batch.annotations(spans_of) for batch in self.batches(sentences))
+
+    def token_vectors(self, sentence: Sentence, soft: bool = True) -> Floats:
+        """A vector for each token, of shape (n_tokens, vector_size); zero for an unknown one.
+
+        It is the mean of the word's senses by their probability here or, unless `soft`, the likeliest.
+        """
+        return next(self.batches([sentence])).vectors(soft)
+
+    def context_vectors(self, uses: Iterable[tuple[Sentence, int | str]]) -> Floats:
+        """The encoder's vector of each `(tokens, position)`, for a clusterer to work on directly."""
+        return queries.encode_uses(self.inventory, [self._use(*use) for use in uses])
+
+    def similarity_in_context(
+        self, tokens_a: Sentence, i: int | str, tokens_b: Sentence, j: int | str, metric: str = "avgSimC"
+    ) -> float:
+        """How alike two words are, each in its context.
+
+        `metric` is "avgSimC" (the cosines of their senses, weighted by probability), "localSim" (of the
+        likeliest two), "avgSim" or "maxSim" (over all pairs), or "globalSim" (of the word vectors).
+        """
+        one_of("metric", metric, METRICS)
+        inventory, a, b = self.inventory, self._use(tokens_a, i), self._use(tokens_b, j)
+        if metric == "globalSim":
+            return float(self._wv.similarity(inventory.words[a.word], inventory.words[b.word]))
+        first, second = (inventory.table.vectors[inventory.rows_of(use.word)] for use in (a, b))
+        in_a, in_b = (queries.sense_probabilities(inventory, use) for use in (a, b))
+        return sense_similarity(metric, first, second, (in_a, in_b))
+
+    def most_ambiguous(self, topn: int | None = 20, min_count: int = 0) -> list[tuple[Key, float]]:
+        """The words with several senses, most distinct first.
+
+        The score is the mean cosine distance between the senses of two of the word's uses, so it is high
+        when senses lie far apart and none of them takes nearly all uses.
+        """
+        inventory = self.inventory
+        scores, counts = ambiguities(inventory), inventory.word_counts
+        words = np.flatnonzero(inventory.is_split[:-2] & (counts >= min_count))
+        words = words[np.argsort(-scores[words], kind="stable")]
+        return [(inventory.words[word], float(scores[word])) for word in words[: check_topn(topn)]]
+
+    def shares_by_group(self, documents: Documents, labels: Iterable[Any] | None = None) -> GroupShares:
+        """Count the senses in `documents` by their `labels`, such as years; or in a `Table` by its `group`.
+
+        The result gives a `table` and a `plot` for any word, and the words that are `most_shifted`.
+        """
+        return GroupShares(self.inventory, self.batches, self.senses, documents, labels)
+
+    def tokenize(self, text: str) -> Sequence[Key]:
+        """`text` as the model's words."""
+        return (self.tokenizer or WHITESPACE)(text)
+
+    def batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
+        """Sentences as arrays, a batch at a time: what `tag` and its like are made of."""
+        return batches(self.inventory, sentences, self.tokenizer or WHITESPACE, self.workers)
+
+    def examine(
+        self,
+        words: Key | Iterable[Key] = (),
+        corpus: CorpusSource | None = None,
+        *,
+        seeds: Seeds | None = None,
+    ) -> None:
+        """Look for the senses of words that have one, however rare or common; or give words `seeds`.
+
+        A word that splits gets sense numbers never used before. `corpus` defaults to the constructor's.
+        """
+        inventory = self.inventory
+        inventory.require_rows_of(self._wv)
+        if len(self._wv) > len(inventory.words):
+            raise ValueError("the vocabulary has grown since training; train before examining words")
+        self._check_weights()
+        check_seeds(seeds or {})
+        seeded = seed_words(seeds or {}, inventory.index, self.tokenize)
+        asked = map(self._id_of, [words] if isinstance(words, str | int | np.integer) else words)
+        chosen = [word for word in asked if not inventory.is_split[word]]
+        if chosen or seeded:
+            text = self._own_corpus("examine") if corpus is None else self._read(corpus, None)
+            run = self._new_run(text, Checkpoint(None, dict, self._word_state))
+            self._require_uses(run.text.counts, [*chosen, *seeded])
+            with threadpool_limits(1, "blas"):
+                scope = requested_scope(inventory, chosen, seeded)
+                self._inventory = induce_senses(run, scope, self.clusterer, self._sense_passes())
+            self._wv.norms = None
+
+    def name_sense(self, key: str, name: str | None) -> None:
+        """Name a sense, or remove its name. Its key stays, and "word#name" finds it too."""
+        self._inventory = corrections.renamed(self.inventory, self._row_of(key), name)
+
+    def merge_senses(self, *keys: str | Iterable[str]) -> str:
+        """Make senses of one word into one, which keeps the first key and returns it.
+
+        The other keys are retired. The merged sense takes all their uses and, as it is commoner than any
+        of them was, may win a few doubtful uses from the word's remaining senses.
+        """
+        if not all(isinstance(each, Iterable) for each in keys):
+            raise TypeError(f"merging takes keys, as in merge_senses('bank#1', 'bank#2'), not {keys}")
+        listed = [key for each in keys for key in ([each] if isinstance(each, str) else each)]
+        inventory, rows = self.inventory, list(dict.fromkeys(map(self._row_of, listed)))
+        if len(rows) < 2 or len(set(inventory.table.words[rows].tolist())) > 1:
+            raise ValueError(f"merging takes two or more different senses of one word, not {listed}")
+        self._inventory = corrections.merged(inventory, rows)
+        return inventory.key_of(rows[0])
+
+    def collapse(self, word: Key) -> str:
+        """Merge all senses of `word` under the key of the commonest, and return that."""
+        keys = [sense.key for sense in sorted(self.senses(word), key=lambda sense: -sense.count)]
+        return self.merge_senses(keys) if len(keys) > 1 else keys[0]
+
+    def save(
+        self,
+        fname_or_handle: StrPath | BinaryIO,
+        separately: object = None,
+        sep_limit: int | None = None,
+        *,
+        examples: bool | None = None,
+    ) -> None:
+        """Write the model to one file, atomically. It holds no line of the corpus.
+
+        With `examples=True`, example lines go into a second file, whose name adds ".examples". By default
+        they are written only to where this model's already are. Any other file of examples there is removed.
+        The other parameters are those of `KeyedVectors.save`.
+        """
+        self._check_settings()
+        meta, arrays = self._word_state()
+        own = {name: value for name, value in self.settings.items() if name not in meta["settings"]}
+        meta["senses"] = {**own, "has_word_vectors": self._has_word_vectors}
+        if (inventory := self._inventory) is not None:
+            meta["inventory"], tables = inventory.state()
+            meta["examples"], arrays = inventory.examples.fingerprint(), arrays | tables
+        place = examples_path(fname_or_handle)
+        if examples is None:
+            examples = place in self._examples_paths and place is not None and place.exists()
+        write_model(
+            fname_or_handle, self.KIND, (meta, arrays), inventory.examples if examples and inventory else None
+        )
+        self._examples_paths |= {place} if examples else set()
+
+    @class_only
+    def load(
+        cls, fname: StrPath | BinaryIO, mmap: str | None = None, *, tokenizer: TokenizerChoice | None = None
+    ) -> Self:
+        """Read a saved model, and its examples if their file is there, without running code from either.
+
+        `mmap="r"` maps the arrays read-only; "c" maps them so that they can be trained. A function that
+        was the `tokenizer` is not saved, so pass it again.
+        """
+        archive, model = read_model(fname, cls.KIND, mmap), cls(workers=1)
+        with archive.reading():
+            meta, own = archive.meta, archive.meta["senses"]
+            vars(model).update(checked(meta["settings"]), **trained_state(archive))
+            vars(model).update({name: own[name] for name in _PLAIN_SETTINGS})
+            model.clusterer, model._has_word_vectors = (
+                clusterer_from_json(own["clusterer"]),
+                bool(own["has_word_vectors"]),
+            )
+            model.encoder = own["encoder"] and ICE(**own["encoder"])
+            model.tokenizer = _unsaved_tokenizer if own["tokenizer"] == "custom" else own["tokenizer"]
+            model._check_settings()
+            if "inventory" in meta:
+                model._inventory = Inventory.from_archive(archive, meta["inventory"], model.vector_size)
+        model.tokenizer = tokenizer or model.tokenizer
+        if (inventory := model._inventory) is not None:
+            examples = read_examples(fname, meta.get("examples"), len(inventory.table), mmap)
+            model._inventory = replace(inventory, examples=examples)
+            model._examples_paths = {examples_path(fname)} if len(examples.rows) else set()
+        return model
 
     def __repr__(self) -> str:
         n_senses = 0 if self._inventory is None else len(self._inventory.table)
         return f"{super().__repr__()[:-1]}, senses={n_senses}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        is_read = self._inventory is not None or is_one_shot(self._source)
+        state = super().__getstate__() | {"_examples_paths": set[Path]()}
+        return state | ({"_source": None, "_corpus_file": None} if is_read else {})
+
+    def _train_on(
+        self, corpus: Corpus, callbacks: Sequence[Any], path: StrPath | None, report_delay: float = 1.0
+    ) -> None:
+        """What would stop the sense phases is refused before the word passes."""
+        self._require_vocabulary()
+        self._check_weights()
+        known, recipe = self._inventory, self.encoder or self.clusterer.ice
+        is_stream = known is None and isinstance(self.clusterer, StreamClusterer)
+        can_start_at_random = is_stream and getattr(recipe, "vectors", None) == "output"
+        if not (self.epochs or self._has_word_vectors or can_start_at_random):
+            remedies = t"raise {Option('epochs')}", t"pass {Option('vectors')}"
+            raise ValueError(Message("there are no vectors to find senses by", *remedies))
+        if is_stream and not self.sense_epochs:
+            problem = f"{self.clusterer.NAME} finds senses as it trains them"
+            raise ValueError(Message(problem, t"raise {Option('sense_epochs')}"))
+        seeds = seed_words(self.seeds, self._wv.key_to_index, self.tokenize)
+        if known is None:
+            self._require_uses(
+                corpus.in_vocabulary(self._wv.key_to_index).counts if seeds else self._counts(), seeds
+            )
+        else:  # a sense keeps its offset from its word's vector while the word passes move that
+            known.require_rows_of(self._wv)
+            if (
+                not self.negative
+                and getattr(getattr(known.encoder, "ice", None), "vectors", None) == "output"
+            ):
+                raise ValueError("this model's senses are decided by output vectors; keep negative above 0")
+            self._offsets = known.table.vectors - self._wv.vectors[known.table.words]
+        super()._train_on(corpus, callbacks, path, report_delay)
+
+    def _after_word_passes(self, run: Run) -> None:
+        run = replace(run, is_random=not (self.epochs or self._has_word_vectors))
+        if run.is_random and run.outputs is not None:
+            run.outputs[:] = random_units(len(run.outputs), self.vector_size, [self.seed, 2])
+        words, seeds = self._wv.index_to_key, seed_words(self.seeds, self._wv.key_to_index, self.tokenize)
+        with threadpool_limits(1, "blas"):  # the work is on threads already, and BLAS's would change rounding
+            if self._inventory is None:
+                encoder = (self.encoder or self.clusterer.ice)(run)
+                scope = first_scope(run, encoder, self.clusterer, words, seeds)
+            else:
+                scope = update_scope(
+                    run, self._inventory, vars(self).pop("_offsets"), self.clusterer, words, seeds
+                )
+            self._inventory = induce_senses(run, scope, self.clusterer, self._sense_passes())
+        self._start, self._has_word_vectors, self._wv.norms = Start(), True, None
+
+    def _sense_passes(self) -> Schedule:
+        return Schedule(self.sense_epochs, self.sense_alpha, self.sense_min_alpha)
+
+    def _own_corpus(self, call: str) -> Corpus:
+        source = self._source
+        if source is None and self._corpus_file is None:
+            raise ValueError(f"this model has no corpus of its own (one is never saved); pass one to {call}")
+        if is_one_shot(source) and (self._spent is None or self._spent[0] is not source):
+            if self._is_source_used:  # perhaps only in part, and the rest must not pass for the whole
+                raise ValueError(
+                    f"the constructor's corpus was an iterator and is used up; pass a corpus to {call}, "
+                    "or make the model again"
+                )
+            self._is_source_used = True
+            self._spent = source, self._read(source, None)
+        return self._read(source, self._corpus_file)
+
+    def _number(self, source: CorpusSource, is_corpus_file: bool, progress_per: int) -> Corpus:
+        tokenizer = WHITESPACE if is_corpus_file else self.tokenizer or WORDS
+        if is_corpus_file:
+            text: Any = Files(source, self.encoding, plain=True)  # type: ignore[arg-type]
+        else:
+            text = classify(source, self.encoding, self.include, self.exclude)
+        corpus = Corpus(text, tokenizer, keep_wording=True, lines_per_log=progress_per)
+        self.tokenizer = self.tokenizer or corpus.tokenizer
+        return corpus
+
+    def _build_vocab_of(
+        self, corpus: Corpus, update: bool, trim_rule: TrimRule | None, min_count: int | None = None
+    ) -> None:
+        """Given vectors come first, locked. The corpus's other words follow, if a pass will train them."""
+        given = None if update else self._start.given_vectors(corpus, self.epochs)
+        if given is not None:
+            self.vector_size = given.inputs.vector_size
+        super()._build_vocab_of(corpus, update, trim_rule or self._start.trim_rule, min_count)
+        if given is None:
+            return
+        (inputs, outputs), wv = given, self._wv
+        new = [word for word in wv.index_to_key if word not in inputs.key_to_index] if self.epochs else []
+        words = [*inputs.index_to_key, *new]
+        self._set_words(words, corpus.in_vocabulary({word: row for row, word in enumerate(words)}).counts, 0)
+        wv.vectors[: len(inputs)] = inputs.vectors
+        wv.vectors_lockf = (np.arange(len(wv)) >= len(inputs)).astype(np.float32)
+        if outputs is not None and self.negative:
+            self.syn1neg[: len(inputs)] = outputs
+        self._has_word_vectors = True
+
+    def _set_words(self, words: Sequence[Key], counts: Counts, n_kept: int) -> None:
+        if len(set(map(str, words))) < len(words):
+            raise ValueError("a token is both a number and a string, so keys would clash; use str() on all")
+        super()._set_words(words, counts, n_kept)
+        if not n_kept:
+            self._inventory, self._has_word_vectors = None, False
+
+    def _memory_to_train(self, n_words: int) -> int:
+        # Sense vectors are copied as they are sorted; tables and examples take about 400 floats a word.
+        return super()._memory_to_train(n_words) + 4 * n_words * (4 * self.vector_size + 400)
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        self.clusterer = clusterer = find_clusterer(self.clusterer)
+        whole_number("vector_size", self.vector_size, 1, MOST_DIMENSIONS)
+        if self._inventory and (size := self._inventory.table.vectors.shape[1]) != self.vector_size:
+            raise ValueError(f"the senses have vector_size={size}; set it back, or make a new model")
+        self.sense_epochs = whole_number("sense_epochs", self.sense_epochs, 0, 1_000_000)
+        self.sense_alpha = real_number("sense_alpha", self.sense_alpha, 0, 10)
+        self.sense_min_alpha = real_number("sense_min_alpha", self.sense_min_alpha, 0, 10)
+        check_encodings(self.encoding)
+        check_seeds(self.seeds)
+        words = () if clusterer.words is None else clusterer.words
+        if not (isinstance(words, Collection) and all(map(is_key, words))):
+            raise TypeError(f"the clusterer's words must be a list of words, not {words!r:.80}")
+        if not (self.encoder is None or callable(self.encoder)):
+            raise TypeError(f"encoder must be a recipe such as sawe.ICE(), not {self.encoder!r:.80}")
+        reads_outputs = getattr(self.encoder or clusterer.ice, "vectors", None) == "output"
+        if not self.negative and (reads_outputs or getattr(clusterer, "n_senses", None) == "estimate"):
+            raise ValueError(
+                f"{clusterer.NAME} with these options needs output vectors; set negative above 0"
+            )
+
+    def _describe_job(self, corpus: Corpus) -> dict[str, Any]:
+        job = super()._describe_job(corpus)
+        job |= {f"the clusterer's {name}": value for name, value in job.pop("clusterer").items()}
+        job["seeds"] = xxhash.xxh3_64_hexdigest(ascii(self.seeds).encode())  # they may quote the corpus
+        return job | {
+            "the starting senses": self._inventory and fingerprint(self._inventory.state()[1].values())
+        }
+
+    def _require_uses(self, counts: Counts, words: Iterable[int]) -> None:
+        for word in words:
+            if not counts[word]:
+                raise ValueError(
+                    f"{self._wv.index_to_key[word]!r} is not in this corpus; pass text that has it"
+                )
+
+    def _use(self, sentence: Sentence, position: int | str) -> Use:
+        line, place = queries.locate(lines_of(sentence, self.tokenize), position, self._spelled)
+        return queries.use_at(self.inventory, line, place, self._id_of(line[place]))
+
+    def _spelled(self, word: Key) -> Key:
+        """As the tokenizer would have written it."""
+        return WORDS.normalise(word) if self.tokenizer is WORDS and isinstance(word, str) else word
+
+    def _id_of(self, word: Key) -> int:
+        inventory = self.inventory
+        found = inventory.index.get(word)
+        if found is None and (found := inventory.index.get(self._spelled(word))) is None:
+            raise UnknownWordError(word, self._why_unknown(word), inventory.words)
+        return found
+
+    def _why_unknown(self, word: Key) -> str:
+        if word in self._wv.key_to_index:
+            return "it was added after training, so train again"
+        if word in self.sv.key_to_index:
+            return "it is the key of a sense; give the word alone"
+        parts = self.tokenizer(str(word)) if isinstance(self.tokenizer, BuiltInTokenizer) else []
+        if parts and parts != [str(self._spelled(word))]:
+            return f"the tokenizer cuts it into {parts}"
+        if self.effective_min_count > 1:
+            return f"it occurs fewer than {self.effective_min_count} times in the corpus, if at all"
+        return "it does not occur in the corpus"
+
+    def _row_of(self, key: str) -> int:
+        if not isinstance(key, str) or key not in self.sv:
+            word = str(key).rpartition("#")[0] or key
+            raise KeyError(f"there is no sense {key!r}; {word!r} has {[s.key for s in self.senses(word)]}")
+        return self.sv.get_index(key)
+
+
+def _unsaved_tokenizer(text: str) -> NoReturn:
+    problem = "this model's tokenizer was a function, which is not saved"
+    raise ValueError(Message(problem, t"pass it again as {Option('tokenizer')} when you load the model"))

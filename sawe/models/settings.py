@@ -4,8 +4,9 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from sawe.checks import one_of, real_number, whole_number
-from sawe.threads import usable_cores
+from sawe.support.checks import one_of, real_number, whole_number
+from sawe.support.messages import Message, Option
+from sawe.support.threads import usable_cores
 
 WHOLE_NUMBERS = {
     "vector_size": (1, 10_000),
@@ -28,63 +29,48 @@ REAL_NUMBERS = {
 SWITCHES = ("sg", "hs", "cbow_mean", "null_word", "sorted_vocab", "compute_loss", "shrink_windows")
 OPTIONAL = ("max_vocab_size", "max_final_vocab")
 SETTINGS = (*WHOLE_NUMBERS, *REAL_NUMBERS, *SWITCHES, "comment")
+COUNTERS = {
+    "corpus_count": int,
+    "corpus_total_words": int,
+    "effective_min_count": int,
+    "train_count": int,
+    "running_training_loss": float,
+    "min_alpha_yet_reached": float,
+}
+LAYERS = ("syn1neg", "syn1")
 RENAMED_IN_GENSIM_4 = {"size": "vector_size", "iter": "epochs", "sentences": "corpus_iterable"}
 
 
-class Settings:
-    """Settings are plain attributes. They are checked when given, and again before each use."""
+def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings among `given`, as plain values, if all are good."""
+    settings = {name: given[name] for name in SETTINGS}
+    if settings["workers"] == -1:
+        settings["workers"] = usable_cores()
+    if settings["seed"] is None:
+        settings["seed"] = secrets.randbits(32)
+    settings["sample"] = settings["sample"] or 0
+    for name, (low, high) in WHOLE_NUMBERS.items():
+        if not (settings[name] is None and name in OPTIONAL):
+            settings[name] = whole_number(name, settings[name], low, high)
+    for name, (least, most) in REAL_NUMBERS.items():
+        settings[name] = real_number(name, settings[name], least, most)
+    settings["min_count"] = -int(-settings["min_count"] // 1)
+    for name in SWITCHES:
+        one_of(name, settings[name], (0, 1))
+        settings[name] = settings[name] if isinstance(settings[name], bool) else int(settings[name])
+    if not (settings["hs"] or settings["negative"]):
+        raise ValueError(
+            Message("there is nothing to learn from", t"raise {Option('negative')}", t"set {Option('hs', 1)}")
+        )
+    return settings
 
-    vector_size: int
-    window: int
-    negative: int
-    epochs: int
-    workers: int
-    seed: int
-    batch_words: int
-    max_vocab_size: int | None
-    max_final_vocab: int | None
-    alpha: float
-    min_alpha: float
-    sample: float
-    min_count: int
-    ns_exponent: float
-    sg: int
-    hs: int
-    cbow_mean: int
-    null_word: int
-    sorted_vocab: int
-    compute_loss: bool
-    shrink_windows: bool
-    comment: str | None
 
-    @property
-    def layer1_size(self) -> int:
-        """gensim's other name for `vector_size`."""
-        return self.vector_size
-
-    def _settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in SETTINGS}
-
-    def _configure(self, given: Mapping[str, Any]) -> None:
-        """Check the settings among `given` and, if all are good, take them."""
-        settings = {name: given[name] for name in SETTINGS}
-        if settings["workers"] == -1:
-            settings["workers"] = usable_cores()
-        if settings["seed"] is None:
-            settings["seed"] = secrets.randbits(32)
-        settings["sample"] = settings["sample"] or 0
-        for name, (low, high) in WHOLE_NUMBERS.items():
-            if not (settings[name] is None and name in OPTIONAL):
-                settings[name] = whole_number(name, settings[name], low, high)
-        for name, (least, most) in REAL_NUMBERS.items():
-            settings[name] = real_number(name, settings[name], least, most)
-        settings["min_count"] = -int(-settings["min_count"] // 1)
-        for name in SWITCHES:
-            one_of(name, settings[name], (0, 1))
-            settings[name] = settings[name] if isinstance(settings[name], bool) else int(settings[name])
-        if not (settings["hs"] or settings["negative"]):
-            raise ValueError("with hs=0 and negative=0 there is nothing to learn from; set one of them")
-        vars(self).update(settings)
+def checked_counters(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The counters among `given`, as plain values."""
+    return {
+        name: whole_number(name, given[name], 0, 2**63 - 1) if kind is int else float(given[name])
+        for name, kind in COUNTERS.items()
+    }
 
 
 def refuse_unknown(function: str, arguments: Mapping[str, object]) -> None:

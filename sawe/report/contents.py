@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from sawe.arrays import Key
 from sawe.models import SenseWord2Vec
 from sawe.senses.examples import Example
 from sawe.senses.sense import Sense, Senses, find_neighbors
+from sawe.support.arrays import Key
 
 WORDS_PER_BLOCK = 128  # the page unpacks a block when one of its words is opened
 _MAP_STEPS = 400  # along the longer side of a map: about one to a pixel
@@ -32,8 +32,8 @@ class Contents:
         """`words`, as the model spells them; or the most ambiguous, and then the commonest of the rest."""
         scores = dict(model.most_ambiguous(None))
         if words is None:
-            inventory = model._senses
-            commonest = np.argsort(-np.bincount(inventory.table.words, inventory.table.counts), kind="stable")
+            inventory = model.inventory
+            commonest = np.argsort(-inventory.word_counts, kind="stable")
             ranked = dict.fromkeys([*scores, *map(inventory.words.__getitem__, commonest[:max_words])])
             return cls(model, list(ranked)[:max_words], scores, by_request=False)
         asked = [words] if isinstance(words, str | int | np.integer) else words
@@ -48,7 +48,7 @@ class Contents:
 
     def summary(self) -> Json:
         """The figures by which the page says what it holds and what it left out."""
-        inventory = self.model._senses
+        inventory = self.model.inventory
         n_split = sum(word in self.scores for word in self.words)
         return {
             "by_request": self.by_request,

@@ -7,13 +7,15 @@ from base64 import b64encode
 from collections.abc import Iterable
 from importlib.resources import files
 
+import jinja2
+
 from sawe import __version__
-from sawe.arrays import Key
-from sawe.checks import whole_number
 from sawe.files.atomic import StrPath, atomic_write, check_writable
 from sawe.models import SenseWord2Vec
-from sawe.progress import Progress
 from sawe.report.contents import WORDS_PER_BLOCK, Contents
+from sawe.support.arrays import Key
+from sawe.support.checks import whole_number
+from sawe.support.progress import Progress
 
 # Joined into one script, so each may use the names of those before it.
 _SCRIPTS = ("data.js", "elements.js", "search.js", "map.js", "entry.js", "overview.js", "router.js")
@@ -59,8 +61,6 @@ def write_report(
 
 
 def _render(contents: Contents, title: str) -> str:
-    import jinja2
-
     index, blocks = [], []
     with Progress("writing the report", len(contents.words)) as progress:
         for headings, details in contents.blocks():

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Bytes, Counts, Floats, offsets_of
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.quoting import quote
 from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
+from sawe.support.arrays import Bytes, Counts, Floats, offsets_of
 
 _COLUMNS = ("rows", "points", "spans", "marks", "sources")
 

@@ -1,5 +1,6 @@
 """All that a model knows about senses. Every clusterer ends in this one form."""
 
+from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
@@ -8,15 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Bytes, Counts, Floats, Ids, Key, Mask
-from sawe.checks import real_number
+from sawe._kernels import cluster
 from sawe.clusterers.base import Decision
-from sawe.contexts.tables import Contexts
-from sawe.files.archive import Archive, pack_keys, unpack_keys
+from sawe.encoders import ENCODERS, Encoder
+from sawe.files.archive import Archive, Arrays, State, pack_keys, unpack_keys
 from sawe.senses.examples import Examples
 from sawe.senses.table import SenseTable
 from sawe.senses.vectors import SenseVectors, sense_key
-from sawe.simd import cluster
+from sawe.support.arrays import Bytes, Counts, Floats, Ids, Key, Mask
+from sawe.support.checks import real_number
+from sawe.vectors import KeyedVectors
+from sawe.vectors.rows import Rows
 
 _USES_AT_ONCE = 2048  # their ICEs stay in cache
 
@@ -39,19 +42,19 @@ class Inventory:
     words: list[Key]
     statuses: Bytes
     next_numbers: Ids  # for each word, the lowest sense number never used
-    contexts: Contexts
+    encoder: Encoder
     decision: Decision
     table: SenseTable
     examples: Examples
 
     @classmethod
-    def blank(cls, words: list[Key], vectors: Floats, contexts: Contexts, decision: Decision) -> Inventory:
+    def blank(cls, words: list[Key], vectors: Floats, encoder: Encoder, decision: Decision) -> Inventory:
         """One sense for each word, with its vector."""
-        table = SenseTable.blank(np.arange(len(words)), vectors, contexts.embedder.width)
+        table = SenseTable.blank(np.arange(len(words)), vectors, encoder.width)
         statuses, next_numbers = np.zeros(len(words), np.uint8), np.zeros(len(words), np.int32)
-        return cls(list(words), statuses, next_numbers, contexts, decision, table, Examples.none())
+        return cls(list(words), statuses, next_numbers, encoder, decision, table, Examples.none())
 
-    def extended(self, words: list[Key], vectors: Floats, contexts: Contexts) -> Inventory:
+    def extended(self, words: list[Key], vectors: Floats, encoder: Encoder) -> Inventory:
         """With a blank sense for each of `words` past those that are known."""
         new = np.arange(len(self.words), len(words))
         return replace(
@@ -59,10 +62,8 @@ class Inventory:
             words=list(words),
             statuses=np.pad(self.statuses, (0, len(new))),
             next_numbers=np.pad(self.next_numbers, (0, len(new))),
-            contexts=contexts,
-            table=SenseTable.joined(
-                [self.table, SenseTable.blank(new, vectors[new], contexts.embedder.width)]
-            ),
+            encoder=encoder,
+            table=SenseTable.joined([self.table, SenseTable.blank(new, vectors[new], encoder.width)]),
         )
 
     def rearranged(self, table: SenseTable, examples: Examples, rows: Counts) -> Inventory:
@@ -87,6 +88,11 @@ class Inventory:
         return np.append(np.diff(self.offsets) > 1, [False, False])
 
     @cached_property
+    def word_counts(self) -> Counts:
+        """The uses of each word."""
+        return np.bincount(self.table.words, self.table.counts).astype(np.int64)
+
+    @cached_property
     def most_senses(self) -> int:
         """Of any word."""
         return int(np.diff(self.offsets).max())
@@ -106,10 +112,10 @@ class Inventory:
     def sv(self) -> SenseVectors:
         """The sense vectors by key."""
         table, words = self.table, list(map(self.words.__getitem__, self.table.words.tolist()))
-        sv = SenseVectors._from_rows(list(map(sense_key, words, table.numbers.tolist())), table.vectors)
-        sv.expandos["count"] = table.counts.copy()
+        keys: list[Key] = list(map(sense_key, words, table.numbers.tolist()))
+        sv = SenseVectors.from_rows(Rows(keys, table.vectors, {"count": table.counts.copy()}))
         named = enumerate(table.names.tolist())
-        sv._aliases = {sense_key(words[row], name): row for row, name in named if name is not None}
+        sv.aliases = {sense_key(words[row], name): row for row, name in named if name is not None}
         return sv
 
     @cached_property
@@ -117,37 +123,49 @@ class Inventory:
         """The key of each sense."""
         return np.array(self.sv.index_to_key, object)
 
+    @property
+    def has_corrections(self) -> bool:
+        """Whether it holds names, merges or requested splits, which training again would not bring back."""
+        is_named = self.table.names.astype(bool) & (self.statuses[self.table.words] != Status.SEEDED)
+        is_renumbered = self.next_numbers > np.diff(self.offsets)
+        return bool(is_named.any() or is_renumbered.any())
+
     def rows_of(self, word: int) -> range:
         """The senses of a word."""
         return range(self.offsets[word], self.offsets[word + 1])
+
+    def require_rows_of(self, wv: KeyedVectors) -> None:
+        """Refuse word vectors whose first rows are not these words."""
+        if wv.index_to_key[: len(self.words)] != self.words:
+            raise ValueError("the rows of wv have been rearranged since training; train a new model")
 
     def key_of(self, row: int) -> str:
         """The key of a sense."""
         return sense_key(self.words[self.table.words[row]], int(self.table.numbers[row]))
 
-    def label(self, ids: Ids, positions: Counts, chances: Floats | None = None) -> Ids:
+    def label(self, ids: Ids, positions: Counts, probabilities: Floats | None = None) -> Ids:
         """The likeliest sense, counted within its word, at each of `positions` in the word `ids`.
 
-        `chances`, if given, takes the probabilities, and needs a column for each sense.
+        `probabilities`, if given, takes the probabilities, and needs a column for each sense.
         """
         labels = np.empty(len(positions), np.int32)
         for start in range(0, len(positions), _USES_AT_ONCE):
             part = slice(start, start + _USES_AT_ONCE)
-            ices, evidence = self.contexts.embedder.embed(ids, positions[part])
-            out = None if chances is None else chances[part]
-            labels[part] = self.decider.decide(ices, evidence, ids.take(positions[part]), None, out)
+            vectors, evidence, _ = self.encoder.encode(ids, positions[part])
+            out = None if probabilities is None else probabilities[part]
+            labels[part] = self.decider.decide(vectors, evidence, ids.take(positions[part]), None, out)
         return labels
 
-    def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    def state(self) -> State:
         """Metadata and arrays for a model file. They hold no examples."""
-        (recipe, context_arrays), (names, table_arrays) = self.contexts.state(), self.table.state()
-        own: dict[str, NDArray[Any]] = {
+        (recipe, encoder_arrays), (names, table_arrays) = self.encoder.state(), self.table.state()
+        own: Arrays = {
             "inventory.words": pack_keys(self.words),
             "inventory.statuses": self.statuses,
             "inventory.next_numbers": self.next_numbers,
         }
-        meta = {"ice": recipe, "decision": self.decision._asdict(), "names": names}
-        return meta, {**own, **context_arrays, **table_arrays}
+        meta = {**recipe, "encoder": self.encoder.KIND, "decision": self.decision._asdict(), "names": names}
+        return meta, {**own, **encoder_arrays, **table_arrays}
 
     @classmethod
     def from_archive(cls, archive: Archive, meta: dict[str, Any], vector_size: int) -> Inventory:
@@ -155,12 +173,10 @@ class Inventory:
         words = unpack_keys(archive.array("inventory.words", np.uint8, (None,)))
         statuses = archive.array("inventory.statuses", np.uint8, (len(words),))
         next_numbers = archive.array("inventory.next_numbers", np.int32, (len(words),))
-        contexts = Contexts.from_archive(archive, meta["ice"], len(words), vector_size)
-        table = SenseTable.from_archive(
-            archive, meta["names"], len(words), vector_size, contexts.embedder.width
-        )
+        encoder = ENCODERS[meta["encoder"]].from_archive(archive, meta, len(words), vector_size)
+        table = SenseTable.from_archive(archive, meta["names"], len(words), vector_size, encoder.width)
         decision = Decision(**{n: real_number(n, value, 0, 1e6) for n, value in meta["decision"].items()})
-        inventory = cls(words, statuses, next_numbers, contexts, decision, table, Examples.none())
+        inventory = cls(words, statuses, next_numbers, encoder, decision, table, Examples.none())
         archive.require(
             {
                 "the status of a word is unknown": statuses <= max(Status),
@@ -172,4 +188,10 @@ class Inventory:
         return inventory
 
     def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        """A pickle travels, so it holds no corpus text."""
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {
+            "examples": Examples.none()
+        }
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Inventory:
+        return replace(self, table=deepcopy(self.table, memo), statuses=np.array(self.statuses))

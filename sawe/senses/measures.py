@@ -2,21 +2,23 @@
 
 import numpy as np
 
-from sawe.arrays import Doubles, Floats
 from sawe.senses.inventory import Inventory
+from sawe.support.arrays import Doubles, Floats
 from sawe.vectors.cosine import unit
 
 METRICS = ("globalSim", "avgSim", "maxSim", "avgSimC", "localSim")
 _FEW_USES = 20
 
 
-def sense_similarity(metric: str, first: Floats, second: Floats, chances: tuple[Floats, Floats]) -> float:
+def sense_similarity(
+    metric: str, first: Floats, second: Floats, probabilities: tuple[Floats, Floats]
+) -> float:
     """Any of `METRICS` but the first, from the vectors of two words' senses and their probabilities."""
     cosines = unit(first) @ unit(second).T
     if metric == "avgSimC":
-        return float(chances[0] @ cosines @ chances[1])
+        return float(probabilities[0] @ cosines @ probabilities[1])
     if metric == "localSim":
-        return float(cosines[chances[0].argmax(), chances[1].argmax()])
+        return float(cosines[probabilities[0].argmax(), probabilities[1].argmax()])
     return float(cosines.mean() if metric == "avgSim" else cosines.max())
 
 

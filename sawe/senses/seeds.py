@@ -5,13 +5,14 @@ from itertools import chain
 
 import numpy as np
 
-from sawe.arrays import Ids, Key
+from sawe._kernels import cluster
 from sawe.clusterers.base import Split
-from sawe.contexts.tables import Contexts
-from sawe.progress import logger
-from sawe.simd import cluster
+from sawe.encoders import Encoder
+from sawe.support.arrays import Ids, Key
+from sawe.support.messages import Message, Option
+from sawe.support.progress import logger
 
-Seeds = Mapping[Key, Mapping[str, str | Sequence[Key]]]
+type Seeds = Mapping[Key, Mapping[str, str | Sequence[Key]]]
 
 
 def check_name(name: object) -> str:
@@ -46,9 +47,8 @@ def seed_words(
     found: dict[int, dict[str, Ids]] = {}
     for word, senses in seeds.items():
         if len(tokens := spelled(word)) != 1 or tokens[0] not in index:
-            raise ValueError(
-                f"the seeded word {word!r} is not in the vocabulary; lower min_count or add text"
-            )
+            problem = f"the seeded word {word!r} is not in the vocabulary"
+            raise ValueError(Message(problem, t"lower {Option('min_count')}", "add text"))
         if (own := index[tokens[0]]) in found:
             raise ValueError(f"{tokens[0]!r} is seeded under two spellings; give its senses under one")
         found[own] = {}
@@ -64,7 +64,7 @@ def seed_words(
     return found
 
 
-def seeded_split(senses: Mapping[str, Ids], contexts: Contexts) -> Split:
-    """A use takes the sense whose words are nearest to its ICE."""
-    centres = np.array([contexts.of_definition(words) for words in senses.values()])
+def seeded_split(senses: Mapping[str, Ids], encoder: Encoder) -> Split:
+    """A use takes the sense whose words are nearest to its vector."""
+    centres = np.array([encoder.encode_definition(words) for words in senses.values()])
     return Split.by_product(centres, np.ones(len(centres), np.int64))

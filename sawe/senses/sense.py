@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from sawe.arrays import Floats, Key
-from sawe.printing import printable
 from sawe.senses.examples import Example
 from sawe.senses.inventory import Inventory, Status
+from sawe.support.arrays import Floats, Key
+from sawe.support.printing import printable
 from sawe.vectors.cosine import best_rows, cosine_blocks, lengths, unit
 
 N_NEIGHBORS = 10
@@ -47,7 +47,7 @@ class Sense:
 
     def __init__(self, inventory: Inventory, row: int) -> None:
         table, word = inventory.table, inventory.table.words[row]
-        self._inventory, self._row = inventory, row
+        self.inventory, self.row = inventory, row
         self.key, self.word, self.number = (
             inventory.key_of(row),
             inventory.words[word],
@@ -70,17 +70,17 @@ class Sense:
     @cached_property
     def examples(self) -> list[Example]:
         """Typical uses; none if the model was loaded without its examples file."""
-        return self._inventory.examples.of(self._row)
+        return self.inventory.examples.of(self.row)
 
     @cached_property
     def points(self) -> Floats:
         """A sample of its uses on a 2-D map that all senses of the word share; shape (n, 2)."""
-        return self._inventory.examples.points_of(self._row)
+        return self.inventory.examples.points_of(self.row)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the inventory, which has every word's vectors and examples."""
         own = {name: getattr(self, name) for name in ("neighbors", "examples", "points")}
-        return {**vars(self), **own, "_inventory": None}
+        return {**vars(self), **own, "inventory": None}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sense):
@@ -131,7 +131,7 @@ def find_neighbors(senses: Sequence[Sense]) -> None:
     """Fill in the `neighbors` of many senses of one model, far faster than asking each."""
     if not senses:
         return
-    inventory = senses[0]._inventory
+    inventory = senses[0].inventory
     table = inventory.table
     least_count = max(_LEAST_NEIGHBOR_COUNT, _LEAST_NEIGHBOR_SHARE * table.counts.sum())
     familiar = np.flatnonzero(table.counts >= least_count)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Counts, Floats, Ids, offsets_of, ranges
-from sawe.checks import whole_number
+from sawe._kernels import cluster
 from sawe.clusterers.base import Decision
-from sawe.files.archive import Archive
+from sawe.files.archive import Archive, State
 from sawe.senses.seeds import check_name
-from sawe.simd import cluster
+from sawe.support.arrays import Counts, Floats, Ids, offsets_of, ranges
+from sawe.support.checks import whole_number
 
 N_KEYWORDS = 10
 _BY_REPRESENTATIVE = ("representatives", "biases")
@@ -38,7 +38,7 @@ class SenseTable:
 
     @classmethod
     def blank(cls, words: Ids | Counts, vectors: Floats, width: int) -> SenseTable:
-        """A row for each of `words`, with nothing known but its vector. ICEs have `width` columns."""
+        """A row for each of `words`, with nothing known but its vector. Uses have `width` columns."""
         n = len(words)
         return cls(
             words=words.astype(np.int32),
@@ -76,7 +76,7 @@ class SenseTable:
         arrays = self.offsets(), offsets_of(self.sizes), self.representatives, self.biases, self.log_priors
         return cluster.Decider(*arrays, **decision._asdict())
 
-    def state(self) -> tuple[dict[str, str], dict[str, NDArray[Any]]]:
+    def state(self) -> State:
         """The names by row, and the other columns under the names that `from_archive` reads."""
         names = {str(row): name for row, name in enumerate(self.names.tolist()) if name is not None}
         return names, {f"senses.{name}": column for name, column in vars(self).items() if name != "names"}

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe._text import Numbering
-from sawe.arrays import Counts, Floats, Ids, Key, offsets_of
+from sawe.corpus._text import Numbering
 from sawe.corpus.numbered import BREAK, UNKNOWN
 from sawe.corpus.tokenizers import BuiltInTokenizer
 from sawe.senses.inventory import Inventory
 from sawe.senses.vectors import sense_key
-from sawe.threads import in_threads
+from sawe.support.arrays import Counts, Floats, Ids, Key, offsets_of
+from sawe.support.threads import run_all
 
-Sentence = str | Iterable[Key]
-Tokenize = Callable[[str], Sequence[Key]]
+type Sentence = str | Iterable[Key]
+type Tokenize = Callable[[str], Sequence[Key]]
 
 _TOKENS_IN_BATCH = 1 << 15
 _CHARACTERS_IN_TOKEN = 6
@@ -83,42 +83,41 @@ class Batch:
         """For each token, the index of its sentence."""
         return np.repeat(np.arange(len(self.sentences)), np.diff(self.offsets))
 
-    def decide(self, with_chances: bool = False) -> tuple[Counts, Counts, Floats]:
+    def decide(self, with_probabilities: bool = False) -> tuple[Counts, Counts, Floats]:
         """Each token's sense row or -1; which tokens had a choice; and, if asked, their probabilities."""
         inventory, words = self.inventory, self.words
         split = np.flatnonzero(inventory.is_split[words])
-        chances = np.zeros((len(split), inventory.most_senses * with_chances), np.float32)
+        probabilities = np.zeros((len(split), inventory.most_senses * with_probabilities), np.float32)
         rows = np.where(words >= 0, inventory.offsets[words], -1)
 
         def label(part: slice) -> None:
-            out = chances[part] if with_chances else None
+            out = probabilities[part] if with_probabilities else None
             rows[split[part]] += inventory.label(self.ids, self.positions[split[part]], out)
 
         parts = [slice(start, start + _USES_IN_TASK) for start in range(0, len(split), _USES_IN_TASK)]
         if len(parts) > 1 and self.workers > 1:
-            with in_threads(label, parts, min(self.workers, MOST_THREADS, os.cpu_count() or 1)) as done:
-                list(done)
+            run_all(label, parts, min(self.workers, MOST_THREADS, os.cpu_count() or 1))
         else:
             label(slice(None))
-        return rows, split, chances
+        return rows, split, probabilities
 
     def likeliest(self) -> tuple[Counts, Floats]:
         """Each token's sense row or -1, and the probability of that sense."""
-        rows, split, chances = self.decide(with_chances=True)
+        rows, split, probabilities = self.decide(with_probabilities=True)
         sureness = np.ones(len(rows), np.float32)
-        sureness[split] = chances.max(axis=1)
+        sureness[split] = probabilities.max(axis=1)
         return rows, sureness
 
     def mixture(self, soft: bool) -> tuple[Counts, Counts, Floats]:
         """`(token, sense row, weight)` for the likeliest sense of known tokens or, if `soft`, for all."""
-        rows, split, chances = self.decide(with_chances=soft)
+        rows, split, probabilities = self.decide(with_probabilities=soft)
         if soft:
             rows[split] = -1
-        whole, (uses, senses) = np.flatnonzero(rows >= 0), np.nonzero(chances)
+        whole, (uses, senses) = np.flatnonzero(rows >= 0), np.nonzero(probabilities)
         return (
             np.append(whole, split[uses]),
             np.append(rows[whole], self.inventory.offsets[self.words[split[uses]]] + senses),
-            np.append(np.ones(len(whole), np.float32), chances[uses, senses]),
+            np.append(np.ones(len(whole), np.float32), probabilities[uses, senses]),
         )
 
     def keys(self, key_of_row: NDArray[np.object_]) -> list[list[Key]]:

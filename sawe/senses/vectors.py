@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sawe.arrays import Key
+from sawe.support.arrays import Key
 from sawe.vectors import KeyedVectors
 
 
@@ -14,10 +14,10 @@ def sense_key(word: Key, number_or_name: int | str) -> str:
 class SenseVectors(KeyedVectors):
     """A model's `sv`. A named sense is found as "word#name" too. Values may be edited, but not rows."""
 
-    _aliases: dict[Key, int] | None = None  # set once the vectors belong to a model
+    aliases: dict[Key, int] | None = None  # set once the vectors belong to a model
 
     def __contains__(self, key: Key) -> bool:
-        return super().__contains__(key) or key in (self._aliases or ())
+        return super().__contains__(key) or key in (self.aliases or ())
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("vectors", "index_to_key", "key_to_index"):
@@ -29,10 +29,10 @@ class SenseVectors(KeyedVectors):
         if default is None and isinstance(key, str) and "#" not in key and key not in self:
             own = [each for each in self.index_to_key if str(each).rpartition("#")[0] == key]
             raise KeyError(f"Key {key!r} not present; keys are like {own or sense_key('word', 0)!r}")
-        return super().get_index(key, self._aliases.get(key, default) if self._aliases else default)
+        return super().get_index(key, self.aliases.get(key, default) if self.aliases else default)
 
     def _check_rows_may_change(self) -> None:
-        if self._aliases is not None:
+        if self.aliases is not None:
             raise ValueError(
                 "the rows of sv follow the model's senses; change those with merge_senses, "
                 "or edit a copy: sv.vectors_for_all(sv.index_to_key)"

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.checks import whole_number
-from sawe.files.archive import Archive, read_archive, write_archive
+from sawe.files.archive import Archive, State, read_archive, write_archive
 from sawe.files.atomic import StrPath, check_writable
-from sawe.progress import logger
+from sawe.support.checks import whole_number
+from sawe.support.messages import Message, Option
+from sawe.support.progress import logger
 
 KIND = "checkpoint"
-State = tuple[dict[str, Any], dict[str, NDArray[Any]]]
 
 
 class Checkpoint:
@@ -46,13 +46,10 @@ class Checkpoint:
             raise ValueError(f"{path} holds a {saved.kind}, not a checkpoint; choose another path")
         with saved.reading():
             before = dict(saved.meta["job"])
-        changed = [name for name in {**before, **self._job} if before.get(name) != self._job.get(name)]
-        if changed:
-            changes = "; ".join(f"{n} was {before.get(n)!r}, now {self._job.get(n)!r}" for n in changed)
-            raise ValueError(
-                f"{path} is the checkpoint of another run: {changes}. "
-                "Restore what changed, or delete the checkpoint to start again"
-            )
+        for name in {**self._job, **before}:
+            if (then := before.get(name)) != (now := self._job.get(name)):
+                problem = t"{path} is the checkpoint of another run: {Option(name)} was {then!r}, now {now!r}"
+                raise ValueError(Message(problem, "restore that", "delete the checkpoint to start again"))
 
     def is_due(self) -> bool:
         """Move to the next step, and tell whether it has yet to be done."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sawe.arrays import Bytes, Counts, Ids, offsets_of
+from sawe.support.arrays import Bytes, Counts, Ids, offsets_of, ranges
 
 
 class Paths(NamedTuple):
@@ -63,3 +63,23 @@ def huffman_paths(counts: Counts) -> Paths:
         paths.nodes[places], paths.turns[places] = parent_of[at] - n_words, turn_of[at]
         at = parent_of[at]
     return paths
+
+
+def grafted(old: Paths, counts: Counts) -> Paths:
+    """`old` with leaves for the words that `counts` has gained. Its nodes keep their numbers and meaning.
+
+    The new words share a subtree with the old word whose path is most too short for its count.
+    """
+    n_old, depths = len(old.offsets) - 1, np.diff(old.offsets)
+    host = int(np.argmin(np.log2(counts[:n_old] + 1) + depths))
+    words = np.append(host, np.arange(n_old, len(counts)))
+    twig = huffman_paths(counts[words])
+    stems = np.append(np.arange(n_old), np.full(len(counts) - n_old, host))
+    inherited = ranges(old.offsets[stems], depths[stems])
+    owners = np.append(
+        np.repeat(np.arange(len(counts)), depths[stems]), np.repeat(words, np.diff(twig.offsets))
+    )
+    order = np.argsort(owners, kind="stable")
+    nodes = np.append(old.nodes[inherited], twig.nodes + np.int32(n_old - 1))[order]
+    turns = np.append(old.turns[inherited], twig.turns)[order]
+    return Paths(offsets_of(np.bincount(owners, minlength=len(counts))), nodes, turns)

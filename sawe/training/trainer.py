@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sawe.arrays import Counts, Doubles, Floats, Ids
+from sawe._kernels import core
 from sawe.corpus.numbered import WordIds
-from sawe.progress import Progress
-from sawe.simd import core
-from sawe.threads import in_threads
+from sawe.support.arrays import Counts, Doubles, Floats, Ids
+from sawe.support.messages import Message, Option
+from sawe.support.progress import Progress
+from sawe.support.threads import in_threads
 from sawe.training.huffman import Paths
 from sawe.training.weights import Weights
 
@@ -34,7 +35,7 @@ class Block(NamedTuple):
 
 
 # Gives the input row for each kept position of a block, and BREAK for a break.
-Labeller = Callable[[Block], Ids]
+type Labeller = Callable[[Block], Ids]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Objective:
     sample: float
     paths: Paths | None
 
-    def keep_chances(self) -> Doubles:
+    def keep_probabilities(self) -> Doubles:
         """(sqrt(count / t) + 1) * t / count, where t is `sample` as a share of all tokens, or a count."""
         if not self.sample:
             return np.ones(len(self.counts))
@@ -59,7 +60,7 @@ class Objective:
         ratio = threshold / np.maximum(self.counts, 1)
         return np.minimum(np.sqrt(ratio) + ratio, 1)
 
-    def noise_chances(self) -> Doubles:
+    def noise_probabilities(self) -> Doubles:
         """The chance of each word as a noise word."""
         weights = np.maximum(self.counts, 1).astype(np.float64) ** self.ns_exponent
         return weights / float(weights.sum())
@@ -92,20 +93,21 @@ class Trainer:
         text: WordIds,
         objective: Objective,
         matrices: Matrices,
-        *,
         workers: int,
-        block_size: int = SMALLEST_BLOCK,
+        block_size: int,
+        *,
+        label: Labeller | None = None,
         count_loss: bool = False,
     ) -> None:
         self.text, self.objective, self.matrices, self.count_loss = text, objective, matrices, count_loss
-        self.label: Labeller = lambda block: block.words.take(block.kept)
+        self.label = label
         self.block_size = max(block_size, SMALLEST_BLOCK)
         self.n_blocks = -(-len(text.corpus) // self.block_size)
         self.n_threads = max(1, min(workers, self.n_blocks // BLOCKS_PER_THREAD))
 
         counts, paths = objective.counts, objective.paths
-        self._keep = (objective.keep_chances() * (2**32 - 1)).astype(np.uint32)
-        self._alias = core.alias_table(objective.noise_chances())
+        self._keep = (objective.keep_probabilities() * (2**32 - 1)).astype(np.uint32)
+        self._alias = core.alias_table(objective.noise_probabilities())
         unused = np.zeros((0, matrices.inputs.shape[1]), np.float32), counts[:0]
         self.inputs, self.outputs, self.nodes = self._weights = [
             Weights(matrix, uses, self.n_threads)
@@ -140,30 +142,33 @@ class Trainer:
             if not hasattr(local, "learner"):
                 local.learner = self._new_learner()
             block_rates = rate_at[turn], rate_at[turn + 1]
-            return self._train_block(local.learner, order[turn], block_rates, seeds[turn].tolist())
+            return self._train_block(local.learner, int(order[turn]), block_rates, seeds[turn].tolist())
 
-        n_trained, loss = 0, 0.0
+        n_trained, loss, self._stop[0] = 0, 0.0, 0
         for weights in self._weights:
             weights.fetch()
         try:
             with in_threads(train_block, blocks, self.n_threads, self._stop) as results:
-                for index, totals in results:
+                for index, totals in zip(blocks, results, strict=True):
                     n_trained, loss = n_trained + totals.n_trained, loss + totals.loss
                     progress.advance(self.n_positions(range(index, index + 1)))
         finally:
             for weights in self._weights:
                 weights.publish()
         if not all(weights.is_sane() for weights in self._weights):
-            raise FloatingPointError("training diverged; train a new model with a lower alpha")
+            raise FloatingPointError(
+                Message("training diverged", t"train a new model with a lower {Option('alpha')}")
+            )
         return Totals(n_trained, loss)
 
     def _train_block(
         self, learner: core.Learner, index: int, rates: tuple[float, float], seeds: list[int]
     ) -> Totals:
-        start = int(index) * self.block_size
+        start = index * self.block_size
         words = self.text.read(start, min(start + self.block_size, len(self.text.corpus)))
         kept = core.subsample(words, self._keep, seeds[0])
-        centres, rows = words.take(kept), self.label(Block(start, words, kept, seeds[1]))
+        centres = words.take(kept)
+        rows = centres if self.label is None else self.label(Block(start, words, kept, seeds[1]))
         first_rate, last_rate = rates
         most_pairs = int(LARGEST_STEP / max(first_rate, last_rate, 1e-3))
         n_merges = self.n_threads // 2 or 1

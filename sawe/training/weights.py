@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sawe.arrays import Counts, Floats
-from sawe.simd import core, padded_width
+from sawe._kernels import core, padded_width
+from sawe.support.arrays import Counts, Floats
 
 N_HOT_ROWS = 1000
 LARGEST_SANE_WEIGHT = 1e6

@@ -1,4 +1,4 @@
-from sawe.arrays import Counts, Floats
+from sawe.support.arrays import Counts, Floats
 
 def keep_best(scores: Floats, first_row: int, best_scores: Floats, best_rows: Counts) -> None: ...
 def keep_best_answers(

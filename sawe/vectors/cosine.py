@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.arrays import Counts, Floats
+from sawe.support.arrays import Counts, Floats
 from sawe.vectors._ranking import keep_best
 
-Matrix = NDArray[np.floating[Any]]
-Vector = NDArray[np.floating[Any]]
+type Matrix = NDArray[Any]
+type Vector = NDArray[Any]
 
 # The square of a shorter length underflows. Dividing by no less keeps every cosine within 1.
 _TINY = np.sqrt(np.finfo(np.float32).tiny)
@@ -41,7 +41,7 @@ def projections(vectors: Matrix, norms: Vector, query: Vector) -> Floats:
     """The product of `query` with each row scaled to length 1: the cosines, if `query` has length 1."""
     scores = np.asarray(vectors) @ query.astype(np.float32, copy=False)
     scores /= np.maximum(norms, _TINY)
-    return scores.astype(np.float32, copy=False)
+    return np.asarray(scores, np.float32)
 
 
 def cosine_blocks(vectors: Matrix, norms: Vector, unit_queries: Matrix) -> Iterator[tuple[int, Floats]]:
@@ -64,3 +64,8 @@ def best_rows(blocks: Iterable[tuple[int, Floats]], n_queries: int, n_best: int)
         keep_best(block, first_row, scores, rows)
     order = np.lexsort((rows, -scores))
     return np.take_along_axis(rows, order, axis=1), np.take_along_axis(scores, order, axis=1)
+
+
+def random_units(n_rows: int, size: int, seed: list[int]) -> Floats:
+    """Rows of length 1 that point anywhere."""
+    return unit(np.random.default_rng(seed).standard_normal((n_rows, size), np.float32))

@@ -1,25 +1,24 @@
 """Scoring vectors on word analogies and on people's ratings of word pairs."""
 
-import logging
 import math
 import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import batched
 from typing import Any, TypedDict
 
 import numpy as np
+lazy from scipy import stats
 
-from sawe.arrays import Counts
 from sawe.files.atomic import StrPath
 from sawe.files.text import open_text
+from sawe.support.arrays import Counts, Floats, Key
+from sawe.support.progress import logger
 from sawe.vectors._ranking import keep_best_answers
-from sawe.vectors.cosine import cosine_blocks, unit
-from sawe.vectors.queries import VectorQueries
+from sawe.vectors.cosine import cosine, cosine_blocks, lengths, unit
 
-logger = logging.getLogger(__name__)
-
-Question = tuple[str, ...]
+type Question = tuple[str, ...]
 
 _MULTIPLIES = {"most_similar": False, "3cosadd": False, "most_similar_cosmul": True, "3cosmul": True}
 _BATCH_QUESTIONS = 20_000
@@ -35,160 +34,96 @@ class Section(TypedDict):
     incorrect: list[Question]
 
 
-class VectorEvaluation(VectorQueries):
-    """The benchmark methods of `KeyedVectors`."""
-
-    def evaluate_word_analogies(
-        self,
-        analogies: StrPath,
-        restrict_vocab: int | None = 300000,
-        case_insensitive: bool = True,
-        dummy4unknown: bool = False,
-        similarity_function: str = "most_similar",
-        *,
-        encoding: str = "utf8",
-    ) -> tuple[float, list[Section]]:
-        """Answer "a is to b as c is to what?" for each line of a file.
-
-        Parameters
-        ----------
-        analogies : path
-            Lines of four words, under headings such as ``: capital-cities``.
-        restrict_vocab : int or None
-            Know only this many rows from the start.
-        case_insensitive : bool
-            Compare words in upper case; the first row of each spelling stands for it.
-        dummy4unknown : bool
-            Count a question with an unknown word as wrong instead of skipping it.
-        similarity_function : {"most_similar", "most_similar_cosmul"}
-            Also spelled "3CosAdd" and "3CosMul".
-        encoding : str
-
-        Returns
-        -------
-        accuracy : float
-        sections : list of dict
-            Each has "section", "correct" and "incorrect". The last one is the total.
-        """
-        multiply = _MULTIPLIES.get(str(similarity_function).lower())
-        if multiply is None:
-            raise ValueError(
-                f"similarity_function is 'most_similar' or 'most_similar_cosmul', not {similarity_function!r}"
-            )
-        fold = _folding(case_insensitive)
-        headed_questions = read_analogies(analogies, encoding, fold)
-        row_of, row_words = self._rows_by_spelling(restrict_vocab, fold)
-        known = {
-            question: [row_of[word] for word in question]
-            for _, questions in headed_questions
-            for question in questions
-            if all(map(row_of.__contains__, question))
-        }
-        rows = np.array(list(known.values()), np.int64).reshape(-1, 4)
-        is_right = np.zeros(len(rows), bool)
-        for start in range(0, len(rows), _BATCH_QUESTIONS):
-            batch = slice(start, start + _BATCH_QUESTIONS)
-            is_right[batch] = self._answer(rows[batch, :3], row_words, multiply) == rows[batch, 3]
-        outcomes = dict(zip(known, is_right.tolist(), strict=True))
-
-        sections = []
-        total = Section(section="Total accuracy", correct=[], incorrect=[])
-        for heading, questions in headed_questions:
-            asked = [question for question in questions if dummy4unknown or question in outcomes]
-            correct = [question for question in asked if outcomes.get(question)]
-            incorrect = [question for question in asked if not outcomes.get(question)]
-            sections.append(Section(section=heading, correct=correct, incorrect=incorrect))
-            total["correct"] += correct
-            total["incorrect"] += incorrect
-            _log_accuracy(sections[-1])
-        return _log_accuracy(total), [*sections, total]
-
-    def evaluate_word_pairs(
-        self,
-        pairs: StrPath,
-        delimiter: str = "\t",
-        encoding: str = "utf8",
-        restrict_vocab: int | None = 300000,
-        case_insensitive: bool = True,
-        dummy4unknown: bool = False,
-    ) -> tuple[Any, Any, float]:
-        """Correlate cosines with the ratings in a file.
-
-        Parameters
-        ----------
-        pairs : path
-            Lines of two words and a number. Lines that start with # and headings above the first pair
-            are skipped.
-        delimiter, encoding : str
-        restrict_vocab, case_insensitive
-            As for `evaluate_word_analogies`.
-        dummy4unknown : bool
-            Give a pair with an unknown word the cosine 0 instead of skipping it.
-
-        Returns
-        -------
-        pearson, spearman : scipy results, each (statistic, p-value)
-        oov_percent : float
-            The share of pairs with an unknown word.
-        """
-        rated = read_pairs(pairs, delimiter, encoding)
-        return self._correlate(pairs, rated, restrict_vocab, case_insensitive, dummy4unknown)
-
-    def _correlate(
-        self,
-        path: StrPath,
-        rated: list[tuple[str, str, float]],
-        restrict_vocab: int | None,
-        case_insensitive: bool,
-        dummy4unknown: bool,
-    ) -> tuple[Any, Any, float]:
-        from scipy import stats
-
-        fold = _folding(case_insensitive)
-        row_of, _ = self._rows_by_spelling(restrict_vocab, fold)
-        ratings, cosines, n_unknown = [], [], 0
-        for first, second, rating in ((fold(a), fold(b), rating) for a, b, rating in rated):
-            is_known = first in row_of and second in row_of
-            n_unknown += not is_known
-            if is_known or dummy4unknown:
-                ratings.append(rating)
-                keys = [self.index_to_key[row_of[word]] for word in (first, second) if is_known]
-                cosines.append(float(self.similarity(*keys)) if is_known else 0.0)
-        require_correlation(path, ratings, cosines, len(rated) - n_unknown, len(rated))
-        pearson, spearman = stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines)
-        oov_percent = 100 * n_unknown / len(rated)
-        logger.info(
-            "%s: Pearson %.4f, Spearman %.4f, %.1f%% of pairs unknown",
-            path,
-            pearson[0],
-            spearman[0],
-            oov_percent,
+def answer_analogies(
+    keys: Sequence[Key],
+    vectors: Floats,
+    path: StrPath,
+    encoding: str,
+    case_insensitive: bool,
+    dummy4unknown: bool,
+    similarity_function: str,
+) -> tuple[float, list[Section]]:
+    """See `KeyedVectors.evaluate_word_analogies`."""
+    multiply = _MULTIPLIES.get(str(similarity_function).lower())
+    if multiply is None:
+        raise ValueError(
+            f"similarity_function is 'most_similar' or 'most_similar_cosmul', not {similarity_function!r}"
         )
-        return pearson, spearman, oov_percent
+    fold = _folding(case_insensitive)
+    headed_questions = read_analogies(path, encoding, fold)
+    row_of, row_words = _rows_by_spelling(keys, fold)
+    known = {
+        question: [row_of[word] for word in question]
+        for _, questions in headed_questions
+        for question in questions
+        if all(map(row_of.__contains__, question))
+    }
+    outcomes: dict[Question, bool] = {}
+    for batch in batched(known, _BATCH_QUESTIONS, strict=False):
+        rows = np.array([known[question] for question in batch], np.int64)
+        is_right = _answer(vectors, rows[:, :3], row_words, multiply) == rows[:, 3]
+        outcomes.update(zip(batch, is_right.tolist(), strict=True))
 
-    def _unknown_among(self, words: set[str], restrict_vocab: int | None, case_insensitive: bool) -> set[str]:
-        fold = _folding(case_insensitive)
-        row_of, _ = self._rows_by_spelling(restrict_vocab, fold)
-        return {word for word in words if fold(word) not in row_of}
+    sections = []
+    total = Section(section="Total accuracy", correct=[], incorrect=[])
+    for heading, questions in headed_questions:
+        asked = [question for question in questions if dummy4unknown or question in outcomes]
+        correct = [question for question in asked if outcomes.get(question)]
+        incorrect = [question for question in asked if not outcomes.get(question)]
+        sections.append(Section(section=heading, correct=correct, incorrect=incorrect))
+        total["correct"] += correct
+        total["incorrect"] += incorrect
+        _log_accuracy(sections[-1])
+    return _log_accuracy(total), [*sections, total]
 
-    def _rows_by_spelling(
-        self, restrict_vocab: int | None, fold: Callable[[str], str]
-    ) -> tuple[dict[str, int], Counts]:
-        """The first row of each folded spelling, and that row for every row searched."""
-        row_of: dict[str, int] = {}
-        keys = self.index_to_key[self._searched_rows(restrict_vocab)]
-        first_rows = [row_of.setdefault(fold(str(key)), row) for row, key in enumerate(keys)]
-        return row_of, np.array(first_rows, np.int64)
 
-    def _answer(self, questions: Counts, row_words: Counts, multiply: bool) -> Counts:
-        # Questions share few words, so each word's cosines are computed once and then combined.
-        cue_words, cues = np.unique(questions.ravel(), return_inverse=True)
-        cues = cues.astype(np.int64).reshape(questions.shape)
-        scores, answers = np.full(len(cues), -np.inf, np.float32), np.full(len(cues), -1, np.int64)
-        vectors, norms = self.vectors[: len(row_words)], self._filled_norms()[: len(row_words)]
-        for start, cosines in cosine_blocks(vectors, norms, unit(vectors[cue_words])):
-            keep_best_answers(cosines, row_words[start:], cue_words, cues, multiply, scores, answers)
-        return answers
+def correlate_pairs(
+    keys: Sequence[Key],
+    vectors: Floats,
+    path: StrPath,
+    rated: list[tuple[str, str, float]],
+    case_insensitive: bool,
+    dummy4unknown: bool,
+) -> tuple[Any, Any, float]:
+    """See `KeyedVectors.evaluate_word_pairs`."""
+    fold = _folding(case_insensitive)
+    row_of, _ = _rows_by_spelling(keys, fold)
+    ratings, cosines, n_unknown = [], [], 0
+    for first, second, rating in ((fold(a), fold(b), rating) for a, b, rating in rated):
+        is_known = first in row_of and second in row_of
+        n_unknown += not is_known
+        if is_known or dummy4unknown:
+            ratings.append(rating)
+            cosines.append(
+                float(cosine(vectors[row_of[first]], vectors[row_of[second]])) if is_known else 0.0
+            )
+    require_correlation(path, ratings, cosines, len(rated) - n_unknown, len(rated))
+    pearson, spearman = stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines)
+    logger.info("%s: Pearson %.4f, Spearman %.4f, %d pairs unknown", path, pearson[0], spearman[0], n_unknown)
+    return pearson, spearman, 100 * n_unknown / len(rated)
+
+
+def unknown_among(words: set[str], keys: Sequence[Key], case_insensitive: bool) -> set[str]:
+    """The words that these benchmarks do not find among `keys`."""
+    row_of, _ = _rows_by_spelling(keys, fold := _folding(case_insensitive))
+    return {word for word in words if fold(word) not in row_of}
+
+
+def _rows_by_spelling(keys: Sequence[Key], fold: Callable[[str], str]) -> tuple[dict[str, int], Counts]:
+    """The first row of each folded spelling, and that row for every key."""
+    row_of: dict[str, int] = {}
+    first_rows = [row_of.setdefault(fold(str(key)), row) for row, key in enumerate(keys)]
+    return row_of, np.array(first_rows, np.int64)
+
+
+def _answer(vectors: Floats, questions: Counts, row_words: Counts, multiply: bool) -> Counts:
+    # Questions share few words, so each word's cosines are computed once and then combined.
+    cue_words, cues = np.unique(questions.ravel(), return_inverse=True)
+    cues = cues.astype(np.int64).reshape(questions.shape)
+    scores, answers = np.full(len(cues), -np.inf, np.float32), np.full(len(cues), -1, np.int64)
+    for start, cosines in cosine_blocks(vectors, lengths(vectors), unit(vectors[cue_words])):
+        keep_best_answers(cosines, row_words[start:], cue_words, cues, multiply, scores, answers)
+    return answers
 
 
 def require_correlation(

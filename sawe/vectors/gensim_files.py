@@ -1,45 +1,156 @@
-"""Files written by gensim 4's `save`, read without gensim and without running code from them."""
+"""The attributes of a Word2Vec or KeyedVectors that gensim 4 saved, with the arrays beside the file."""
 
-from dataclasses import dataclass
-from typing import Any, BinaryIO
+import os
+import tokenize
+import zipfile
+import zlib
+from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from sawe.files.archive import ModelFileError, all_finite
 from sawe.files.atomic import StrPath
-from sawe.vectors.gensim_state import read_gensim_state
-from sawe.vectors.keyed_vectors import KeyedVectors
+from sawe.files.streams import CompressionError, check_mappable, is_path, name_of, open_binary
+from sawe.support.messages import Message, Option
+from sawe.vectors.inert_pickle import Instance, MalformedPickleError, RefusedNameError, read_plain_data
+from sawe.vectors.rows import Rows
+
+_CLASSES = {
+    "gensim.models.word2vec.Word2Vec": "Word2Vec",
+    "gensim.models.keyedvectors.KeyedVectors": "KeyedVectors",
+    "gensim.utils.call_on_class_only": "unused",
+    "numpy.random.__RandomState_ctor": "unused",
+    "numpy.random._pickle.__randomstate_ctor": "unused",
+    "numpy.random._pickle.__bit_generator_ctor": "unused",
+    "numpy.random._mt19937.MT19937": "unused",
+}
+_OLD_CLASSES = (
+    "Vocab",
+    "Word2VecKeyedVectors",
+    "EuclideanKeyedVectors",
+    "Word2VecVocab",
+    "Word2VecTrainables",
+)
+_OLD_REMEDY = "was saved by a gensim older than 4.0; load it in gensim 4 and save it again"
+# What numpy's readers raise on a damaged header or archive.
+_DAMAGED_ARRAY = (
+    *(ValueError, EOFError, OSError, KeyError, TypeError, OverflowError, MemoryError, SyntaxError),
+    *(RuntimeError, tokenize.TokenError, zipfile.BadZipFile, zlib.error),
+)
 
 
-@dataclass(frozen=True, eq=False)
-class GensimFile:
-    """What gensim saved.
+class GensimFile(NamedTuple):
+    """What gensim saved. Of a model's `attributes`, only `syn1neg` and `syn1` have been checked."""
 
-    Attributes
-    ----------
-    kind : {"Word2Vec", "KeyedVectors"}
-    wv : KeyedVectors
-        With hierarchical softmax, its `expandos` hold "code" and "point": an array for each key.
-    attributes : dict
-        A model's settings, counters and output layers; empty for plain vectors. `syn1neg` and `syn1`
-        are finite and have the shape of `wv.vectors`. All else is as the file has it, unchecked.
-    """
-
-    kind: str
-    wv: KeyedVectors
+    kind: str  # "Word2Vec" or "KeyedVectors"
+    wv: Rows
     attributes: dict[str, Any]
 
 
 def read_gensim(source: StrPath | BinaryIO, mmap: str | None = None) -> GensimFile:
-    """Read a `Word2Vec` or `KeyedVectors` that gensim 4 saved.
+    """Read it without gensim, and without running code from it. `mmap` is for the arrays beside it."""
+    check_mappable(source, mmap)
+    name = name_of(source)
+    saved = _unpickle(source, name)
+    vectors = saved if saved.role == "KeyedVectors" else saved.attributes.get("wv")
+    if not isinstance(vectors, Instance) or "index_to_key" not in vectors.attributes:
+        raise ModelFileError(f"{name} {_OLD_REMEDY}")
+    if vectors is saved:
+        return GensimFile(saved.role, _store(_completed(saved, source, "", mmap), name), {})
+    store = _store(_completed(vectors, source, ".wv", mmap), name)
+    attributes = _completed(saved, source, "", mmap)
+    for layer in ("syn1", "syn1neg"):
+        if attributes.get(layer) is not None:
+            _check_matrix(attributes[layer], len(store.keys), store.vectors.shape[1], layer, name)
+    code = ("wv", "random", "hashfxn", "load")
+    return GensimFile(saved.role, store, {key: value for key, value in attributes.items() if key not in code})
 
-    Parameters
-    ----------
-    source : path or binary file
-        A path is needed if gensim put large arrays in files beside it.
-    mmap : {None, "r", "c"}
-        Map those arrays: read-only, or copy on write.
 
-    Raises
-    ------
-    ModelFileError
-        If the file is damaged, is older than gensim 4, or names anything outside the allow-list.
-    """
-    return GensimFile(*read_gensim_state(KeyedVectors, source, mmap))
+def _unpickle(source: StrPath | BinaryIO, name: str) -> Instance:
+    try:
+        with open_binary(source) as file:
+            saved = read_plain_data(file, _CLASSES)
+    except RefusedNameError as error:
+        refused = str(error)
+        if refused.startswith("gensim.") and refused.endswith(_OLD_CLASSES):
+            raise ModelFileError(f"{name} {_OLD_REMEDY}") from None
+        raise ModelFileError(
+            f"{name} refers to {refused[:200]!r}, which no plain gensim 4 Word2Vec or KeyedVectors does; "
+            "if you trust the file, load it in gensim and export it with wv.save_word2vec_format"
+        ) from None
+    except (MalformedPickleError, CompressionError) as error:
+        problem = f"{name} is damaged, or was saved by neither sawe nor gensim ({error})"
+        remedy = t"read word2vec files with {Option('KeyedVectors.load_word2vec_format')}"
+        raise ModelFileError(Message(problem, remedy)) from None
+    if not isinstance(saved, Instance):
+        raise ModelFileError(f"{name} is a pickle, but not of a gensim Word2Vec or KeyedVectors")
+    return saved
+
+
+def _completed(saved: Instance, source: StrPath | BinaryIO, infix: str, mmap: str | None) -> dict[str, Any]:
+    """The attributes of `saved`, with those stored in files of their own and without gensim's notes."""
+    attributes = {key: value for key, value in saved.attributes.items() if not key.startswith("__")}
+    separate = saved.attributes.get("__numpys", [])
+    # The names become part of a path, so they must not lead out of the folder.
+    if not isinstance(separate, list) or not all(
+        isinstance(key, str) and key.isidentifier() for key in separate
+    ):
+        raise ModelFileError(f"{name_of(source)} is damaged: its list of separate arrays is not one of names")
+    for key in separate:
+        if not is_path(source):
+            raise ModelFileError(
+                f"{name_of(source)} keeps {key!r} in a file beside it; pass its path instead"
+            )
+        extension = "npz" if os.fspath(source).endswith((".gz", ".bz2")) else "npy"
+        attributes[key] = _read_array(f"{os.path.expanduser(source)}{infix}.{key}.{extension}", mmap)
+    return attributes
+
+
+def _read_array(path: str, mmap: str | None) -> NDArray[Any]:
+    if not os.path.isfile(path):
+        raise FileNotFoundError(
+            f"{path} is missing; gensim saves large arrays beside the model, so copy it too"
+        )
+    try:
+        if path.endswith(".npz"):
+            with zipfile.ZipFile(path) as bundle, bundle.open("val.npy") as file:
+                return np.lib.format.read_array(file, allow_pickle=False)
+        # Mapping refuses object arrays, and a header that claims more than the file holds.
+        mapped: NDArray[Any] = np.lib.format.open_memmap(path, "c" if mmap == "c" else "r")
+        return mapped if mmap else np.load(path, allow_pickle=False)
+    except _DAMAGED_ARRAY as error:
+        raise ModelFileError(
+            f"{path} is damaged or holds Python objects ({error}); restore it from a copy"
+        ) from None
+
+
+def _store(attributes: dict[str, Any], name: str) -> Rows:
+    keys, vectors, expandos = (attributes.get(key) for key in ("index_to_key", "vectors", "expandos"))
+    if not isinstance(keys, list) or not set(map(type, keys)) <= {str, int}:
+        raise ModelFileError(f"{name} has keys that are neither strings nor integers, or rows without a key")
+    if not isinstance(vectors, np.ndarray) or vectors.ndim != 2:
+        raise ModelFileError(f"{name} is damaged: it has no matrix of vectors")
+    _check_matrix(vectors, len(keys), vectors.shape[1], "vectors", name)
+    if not isinstance(expandos, dict) or not all(
+        isinstance(key, str) and isinstance(values, np.ndarray) for key, values in expandos.items()
+    ):
+        raise ModelFileError(f"{name} is damaged: its per-key attributes are not arrays")
+
+    store = Rows(keys, vectors, expandos)
+    if "count" in expandos and expandos["count"].dtype.kind in "iu":
+        expandos["count"] = expandos["count"].astype(np.int64, copy=False)
+    lockf = attributes.get("vectors_lockf")
+    if isinstance(lockf, np.ndarray) and lockf.dtype.kind in "iuf" and lockf.size:
+        # gensim repeats a short array over the rows.
+        store.lockf = np.resize(lockf, 1 if lockf.size == 1 else len(keys)).astype(np.float32)
+    if problem := store.inconsistency():
+        raise ModelFileError(f"{name} is damaged: {problem}")
+    return store
+
+
+def _check_matrix(matrix: object, n_rows: int, size: int, label: str, name: str) -> None:
+    if not isinstance(matrix, np.ndarray) or matrix.dtype.kind != "f" or matrix.shape != (n_rows, size):
+        raise ModelFileError(f"{name} is damaged: {label!r} is not a matrix of {n_rows} by {size} floats")
+    if not all_finite(matrix):
+        raise ModelFileError(f"{name} is damaged: {label!r} holds NaN or infinity")

@@ -1,40 +1,45 @@
-"""`KeyedVectors`: the store, its queries and benchmarks, and its ways in and out of files."""
+"""`KeyedVectors`: a matrix whose rows are found by key, with gensim's queries and files."""
 
-import logging
-from collections.abc import Iterable
-from typing import Any, BinaryIO
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, BinaryIO, Self, TypeGuard
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+lazy from scipy.spatial.distance import cdist
 
-from sawe.arrays import Key
-from sawe.files.archive import Archive, is_archive, read_archive, write_archive
+from sawe.files.archive import is_archive, read_archive, write_archive
 from sawe.files.atomic import StrPath
-from sawe.vectors.archiving import store_from_archive, store_to_arrays
-from sawe.vectors.evaluation import VectorEvaluation
-from sawe.vectors.gensim_state import read_gensim_state
-from sawe.vectors.store import Store, VectorStore
+from sawe.support.arrays import Counts, Floats, Key, objects
+from sawe.support.progress import logger
+from sawe.vectors.cosine import Matrix, Vector, best_rows, cosine, cosine_blocks, lengths, projections, unit
+from sawe.vectors.evaluation import Section, answer_analogies, correlate_pairs, read_pairs
+from sawe.vectors.gensim_files import read_gensim
+from sawe.vectors.rows import Rows
 from sawe.vectors.word2vec_reader import read_counts, read_word2vec
 from sawe.vectors.word2vec_writer import write_word2vec
 
-logger = logging.getLogger(__name__)
+type Term = Key | Vector
+type Terms = Term | Iterable[Term | tuple[Term, float]] | None
+type Neighbors = list[tuple[Key, float]]
 
-_WORD_VECTORS = "wv"
+_KEY_TYPES = (str, int, np.integer)
+_COSMUL_EPSILON = 1e-6
+_BATCH_QUERIES = 1024
 
 
-class KeyedVectors(VectorEvaluation):
-    """Vectors found by key, with the methods and return conventions of gensim's class of this name.
+def _removed_in_gensim_4(remedy: str) -> Any:
+    def refuse(self: object, value: object = None) -> None:
+        raise AttributeError(f"this attribute belongs to gensim 3; use {remedy}")
 
-    Keys are strings or integers. An integer that is not a key is taken as a row number.
+    return property(refuse, refuse)
 
-    Parameters
-    ----------
-    vector_size : int
-    count : int
-        Rows to reserve, which `add_vector` then fills without copying the matrix.
-    dtype : dtype
-    mapfile_path : None
-        Not supported; `load` maps a saved file.
+
+class KeyedVectors:
+    """Vectors found by key, with the methods, parameters and return values of gensim's class.
+
+    Keys are strings or integers. An integer that is not a key is taken as a row number. `count` reserves
+    rows, which `add_vector` then fills without copying the matrix. Any number of threads may query at once.
 
     Attributes
     ----------
@@ -49,44 +54,433 @@ class KeyedVectors(VectorEvaluation):
         The factor by which training moves all rows, or each row; 0 freezes a row.
     """
 
+    vocab = _removed_in_gensim_4("`key_to_index`, and `get_vecattr(key, 'count')` for counts")
+    index2word = index2entity = _removed_in_gensim_4("`index_to_key`")
+    vectors_norm = _removed_in_gensim_4("`get_normed_vectors()`")
+    syn0 = _removed_in_gensim_4("`vectors`")
+
+    def __init__(
+        self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None
+    ) -> None:
+        if mapfile_path is not None:
+            raise ValueError("mapfile_path is not supported; save the vectors and load them with mmap='r'")
+        if vector_size < 0 or count < 0:
+            raise ValueError(f"vector_size and count cannot be negative; got {vector_size} and {count}")
+        reserved: list[Any] = [None] * count
+        self.vector_size = vector_size
+        self.vectors: Floats = np.zeros((count, vector_size), dtype)
+        self.index_to_key: list[Key] = reserved
+        self.key_to_index: dict[Key, int] = {}
+        self.expandos: dict[str, NDArray[Any]] = {}
+        self.norms: Vector | None = None
+        self.vectors_lockf: Floats = np.ones(1, np.float32)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
+
+    def __len__(self) -> int:
+        return len(self.index_to_key)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self.index_to_key)
+
+    def __contains__(self, key: Key) -> bool:
+        return key in self.key_to_index or self._is_row_number(key)
+
+    def __getitem__(self, key_or_keys: Key | Iterable[Key]) -> Floats:
+        """The read-only vector of one key, or a new matrix with a row for each of several."""
+        if isinstance(key_or_keys, _KEY_TYPES):
+            return self.get_vector(key_or_keys)
+        return np.asarray(self.vectors)[[self.get_index(key) for key in key_or_keys]]
+
+    def __setitem__(self, keys: Key | Sequence[Key], weights: ArrayLike) -> None:
+        """Add or replace the vectors of one key or several."""
+        self.add_vectors(keys, weights, replace=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "norms": None}
+
+    def has_index_for(self, key: Key) -> bool:
+        """Whether `key` is a key or a row number."""
+        return key in self
+
+    def get_index(self, key: Key, default: int | None = None) -> int:
+        """The row of `key`; for an unknown one, `default` if that is given, or else a KeyError."""
+        row = self.key_to_index.get(key)
+        if row is not None:
+            return row
+        if self._is_row_number(key):
+            return int(key)
+        if default is None:
+            raise KeyError(f"Key {key!r} not present")
+        return default
+
+    def get_vector(self, key: Key, norm: bool = False) -> Floats:
+        """The vector of `key`: a read-only view of its row or, with `norm`, a copy of length 1."""
+        vector: Floats = np.asarray(self.vectors)[self.get_index(key)]
+        if norm:
+            return unit(vector).astype(vector.dtype, copy=False)
+        vector.setflags(write=False)
+        return vector
+
+    word_vec = get_vector
+
+    def get_normed_vectors(self) -> Floats:
+        """A new matrix with every row scaled to length 1. Zero rows stay zero."""
+        return unit(self.vectors).astype(self.vectors.dtype, copy=False)
+
+    def fill_norms(self, force: bool = False) -> None:
+        """Cache the length of each row in `norms`. Pass `force` after editing `vectors` directly."""
+        if force:
+            self.norms = None
+        self._filled_norms()
+
+    def get_vecattr(self, key: Key, attr: str) -> Any:
+        """The value of the attribute `attr`, such as "count", for `key`."""
+        return self.expandos[attr][self.get_index(key)]
+
+    def set_vecattr(self, key: Key, attr: str, val: object) -> None:
+        """Set the attribute `attr` of `key`. A new attribute starts as zero for the other keys."""
+        self._set_attribute(attr, [self.get_index(key)], [val])
+
+    def allocate_vecattrs(
+        self, attrs: Sequence[str] | None = None, types: Sequence[DTypeLike] | None = None
+    ) -> None:
+        """Make sure that these attributes (by default, all) exist and have a value for every key."""
+        names = list(self.expandos if attrs is None else attrs)
+        dtypes = [self.expandos[name].dtype for name in names] if types is None else types
+        for name, dtype in zip(names, dtypes, strict=True):
+            values = self.expandos.get(name, np.zeros(0, object if dtype is str else dtype))
+            self.expandos[name] = _resized(values, len(self))
+
+    def add_vector(self, key: Key, vector: ArrayLike) -> int:
+        """Add one key and return its row. A key that is present keeps its vector.
+
+        Each call copies the matrix, unless rows were reserved with `count`.
+        """
+        self.add_vectors(key, vector)
+        return self.key_to_index[key]
+
+    def add_vectors(
+        self,
+        keys: Key | Sequence[Key],
+        weights: ArrayLike,
+        extras: Mapping[str, Sequence[Any] | NDArray[Any]] | None = None,
+        replace: bool = False,
+    ) -> None:
+        """Add keys with their vectors, and with `extras`: attributes that have a value for each key.
+
+        With `replace`, a key that is present or repeated takes the later vector and attributes.
+        """
+        given = [keys] if isinstance(keys, _KEY_TYPES) else list(keys)
+        vectors = np.atleast_2d(np.asarray(weights, self.vectors.dtype))
+        if vectors.shape != (len(given), self.vector_size) and (given or vectors.size):
+            raise ValueError(f"expected {len(given)} vectors of size {self.vector_size}, not {vectors.shape}")
+        extras = extras or {}
+        for name, values in extras.items():
+            if len(values) != len(given):
+                raise ValueError(f"extras[{name!r}] has {len(values)} values for {len(given)} keys")
+
+        positions: dict[Key, int] = {}
+        for position, key in enumerate(given):
+            if replace or (key not in self.key_to_index and key not in positions):
+                positions[key] = position
+        if not positions:
+            return
+        if new_keys := [key for key in positions if key not in self.key_to_index]:
+            self._append_keys(new_keys)
+        self._check_vectors_writable()
+        rows = [self.key_to_index[key] for key in positions]
+        self.vectors[rows] = vectors[list(positions.values())]
+        self.norms = None
+        for name, values in extras.items():
+            self._set_attribute(name, rows, [values[position] for position in positions.values()])
+
+    def unit_normalize_all(self) -> None:
+        """Scale every vector to length 1, in place."""
+        self._check_vectors_writable()
+        norms = lengths(self.vectors)[:, np.newaxis]
+        np.divide(self.vectors, norms, out=self.vectors, where=norms > 0)
+        self.norms = None
+
+    def init_sims(self, replace: bool = False) -> None:
+        """The older name of `fill_norms` and, with `replace`, of `unit_normalize_all`."""
+        if replace:
+            self.unit_normalize_all()
+        self.fill_norms()
+
+    def sort_by_descending_frequency(self) -> None:
+        """Reorder the rows by falling count. As in gensim, ties end in the reverse of their order."""
+        self._check_rows_may_change()
+        if not len(self):
+            return
+        if "count" not in self.expandos:
+            raise ValueError("these vectors have no counts to sort by; set them with set_vecattr")
+        order = np.argsort(self.expandos["count"], kind="stable")[::-1]
+        self.vectors = np.asarray(self.vectors)[order]
+        self.expandos = {name: np.asarray(values)[order] for name, values in self.expandos.items()}
+        if len(self.vectors_lockf) == len(order):
+            self.vectors_lockf = np.asarray(self.vectors_lockf)[order]
+        self._set_keys([self.index_to_key[row] for row in order.tolist()])
+
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+    ) -> Any:
+        """The `topn` (key, cosine) closest to the sum of `positive` minus the sum of `negative`.
+
+        Each is a key, a vector, or several of these, perhaps as (term, weight). Keys count with length 1
+        and are left out of the answer. `topn=None` gives an array with the score of every row searched.
+        `clip_start`, `clip_end` and `restrict_vocab` limit the rows. An `indexer`, such as gensim's
+        `AnnoyIndexer`, answers in place of the search.
+        """
+        if topn is not None and topn < 1:
+            return []
+        query, own_rows = self._query(positive, negative)
+        rows = self._searched_rows(restrict_vocab, clip_start, clip_end)
+        if indexer is not None:
+            if topn is None or rows != slice(0, len(self)):
+                raise ValueError("an indexer searches all rows for the best few; drop it, or the limits")
+            return indexer.most_similar(query, topn)
+        scores = projections(self.vectors[rows], self._filled_norms()[rows], query)
+        return scores if topn is None else self._best_of(scores, rows.start, topn, own_rows)
+
+    def most_similar_batch(
+        self, queries: Iterable[Terms], topn: int = 10, restrict_vocab: int | None = None
+    ) -> list[Neighbors]:
+        """`most_similar` with each of `queries` as `positive`, in far fewer passes over the vectors."""
+        if is_key(queries):
+            raise TypeError(f"most_similar_batch takes several queries; pass [{queries!r}]")
+        parsed = [self._query(query, None) for query in queries]
+        if topn < 1:
+            return [[] for _ in parsed]
+        searched = self._searched_rows(restrict_vocab)
+        vectors, norms = self.vectors[searched], self._filled_norms()[searched]
+        answers = []
+        for start in range(0, len(parsed), _BATCH_QUERIES):
+            batch, own_rows = zip(*parsed[start : start + _BATCH_QUERIES], strict=True)
+            n_best = min(int(topn) + max(map(len, own_rows)), len(vectors))
+            rows, scores = best_rows(cosine_blocks(vectors, norms, np.array(batch)), len(batch), n_best)
+            answers += [self._neighbors(*each)[:topn] for each in zip(rows, scores, own_rows, strict=True)]
+        return answers
+
+    def most_similar_cosmul(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Neighbors | Floats:
+        """Like `most_similar`, but multiplying similarities (3CosMul, Levy and Goldberg 2014)."""
+        if topn is not None and topn < 1:
+            return []
+        toward, away = _listed(positive), _listed(negative)
+        if not toward:
+            raise ValueError("most_similar_cosmul needs at least one positive key or vector")
+        rows = self._searched_rows(restrict_vocab)
+        vectors, norms = self.vectors[rows], self._filled_norms()[rows]
+
+        def product(terms: list[Any]) -> Floats:
+            result = np.ones(len(vectors), np.float32)
+            for term in terms:
+                result *= (1 + projections(vectors, norms, self._vector_of(term, norm=True))) / 2
+            return result
+
+        scores = product(toward) / (product(away) + np.float32(_COSMUL_EPSILON))
+        return scores if topn is None else self._best_of(scores, 0, topn, self._rows_of(toward + away))
+
+    def similar_by_key(self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        """`most_similar` for one key."""
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        """`most_similar` for one word."""
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(
+        self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        """`most_similar` for one vector."""
+        return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similarity(self, w1: Key, w2: Key) -> np.float32:
+        """The cosine of two keys' vectors."""
+        return cosine(self.get_vector(w1), self.get_vector(w2))
+
+    def distance(self, w1: Key, w2: Key) -> np.float32:
+        """One minus the cosine of two keys' vectors."""
+        return np.float32(1) - self.similarity(w1, w2)
+
+    def n_similarity(self, ws1: Sequence[Term], ws2: Sequence[Term]) -> np.float32:
+        """The cosine of the mean vectors of two lists of keys. Unknown keys are skipped."""
+        if not len(ws1) or not len(ws2):
+            raise ZeroDivisionError("n_similarity needs at least one key in each list")
+        first, second = (self.get_mean_vector(keys, pre_normalize=False) for keys in (ws1, ws2))
+        return cosine(first, second)
+
+    @staticmethod
+    def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Floats:
+        """The cosine of one vector with each row of a matrix."""
+        matrix: Matrix = np.asarray(vectors_all)
+        return projections(matrix, lengths(matrix), unit(np.asarray(vector_1)))
+
+    def distances(self, word_or_vector: Term, other_words: Iterable[Key] = ()) -> Floats:
+        """One minus the cosine with each of `other_words` or, if there are none, with every key."""
+        query, others = self._vector_of(word_or_vector, norm=False), _listed(other_words)
+        if others:
+            return 1 - self.cosine_similarities(query, self[others])
+        return 1 - projections(self.vectors, self._filled_norms(), unit(query))
+
+    def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+        """The keys that are closer to `key1` than `key2` is, in row order."""
+        distances = self.distances(key1)
+        closer = distances < distances[self.get_index(key2)]
+        closer[self.get_index(key1)] = False
+        return [self.index_to_key[row] for row in np.flatnonzero(closer).tolist()]
+
+    words_closer_than = closer_than
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        """The place of `key2` among the neighbours of `key1`, counted from 1."""
+        return len(self.closer_than(key1, key2)) + 1
+
+    def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Key:
+        """The one of `keys_list` that is closest to `key1`."""
+        return max(keys_list, key=lambda key: float(self.similarity(key1, key)))
+
+    def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
+        """The cosine of `wa` and `wb` over the summed cosines of the `topn` neighbours of `wa`."""
+        total = sum(score for _, score in self.most_similar([wa], topn=topn))
+        if not total:
+            raise ValueError(f"{wa!r} has no similarity to its {topn} nearest keys to compare with")
+        return float(self.similarity(wa, wb) / total)
+
+    def rank_by_centrality(self, words: Iterable[Key], use_norm: bool = True) -> list[tuple[np.float32, Key]]:
+        """(score, key) for each known key of `words`, from the closest to their mean to the farthest."""
+        given = list(words)
+        known = [word for word in given if word in self]
+        if not known:
+            raise ValueError(f"none of {given!r} has a vector")
+        if len(known) < len(given):
+            logger.warning("ignoring keys without a vector: %s", [word for word in given if word not in self])
+        vectors = (unit(self[known]) if use_norm else self[known]).astype(np.float32)
+        ranking = zip(vectors @ unit(vectors.mean(axis=0)), known, strict=True)
+        return sorted(ranking, key=lambda entry: (entry[0], str(entry[1])), reverse=True)
+
+    def doesnt_match(self, words: Iterable[Key]) -> Key:
+        """The key that is farthest from the mean of `words`."""
+        return self.rank_by_centrality(words)[-1][1]
+
+    def get_mean_vector(
+        self,
+        keys: Sequence[Term] | Matrix,
+        weights: ArrayLike | None = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Floats:
+        """The weighted sum of the vectors of `keys`, divided by the sum of the absolute `weights`.
+
+        `pre_normalize` scales the vector of each key to length 1, and `post_normalize` the result.
+        """
+        if not len(keys):
+            raise ValueError("cannot take the mean of no keys or vectors")
+        factors = np.ones(len(keys)) if weights is None else np.asarray(weights, np.float64)
+        if factors.shape != (len(keys),):
+            raise ValueError(f"expected one weight for each of {len(keys)} keys, not shape {factors.shape}")
+        total, total_weight = np.zeros(self.vector_size), 0.0
+        for term, factor in zip(keys, factors.tolist(), strict=True):
+            if ignore_missing and not isinstance(term, np.ndarray) and term not in self:
+                continue
+            total += factor * self._vector_of(term, pre_normalize)
+            total_weight += abs(factor)
+        mean = unit(total) if post_normalize else total / (total_weight or 1)
+        return mean.astype(np.result_type(self.vectors.dtype, np.float32))
+
+    def wmdistance(self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True) -> float:
+        """The Word Mover's Distance (Kusner et al. 2015) between two lists of tokens.
+
+        Unknown tokens are skipped, and a document with no known token is infinitely far away.
+        With `norm`, vectors count with length 1. Needs the POT package.
+        """
+        try:
+            from ot import emd2
+        except ImportError as error:
+            raise ImportError("wmdistance needs POT; install it with `pip install POT`") from error
+
+        bags = [Counter(token for token in each if token in self) for each in (document1, document2)]
+        if not all(bags):
+            return float("inf")
+        masses = [np.array(list(bag.values())) / bag.total() for bag in bags]
+        points = [unit(self[bag]) if norm else self[bag] for bag in bags]
+        return float(emd2(*masses, cdist(*points)))
+
+    def evaluate_word_analogies(
+        self,
+        analogies: StrPath,
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+        similarity_function: str = "most_similar",
+        *,
+        encoding: str = "utf8",
+    ) -> tuple[float, list[Section]]:
+        """Answer "a is to b as c is to what?" for lines of four words, under headings like ": capitals".
+
+        Returns the accuracy, and the "correct" and "incorrect" questions of each section and of all.
+        `dummy4unknown` counts a question with an unknown word as wrong instead of skipping it, and
+        `similarity_function` may be "most_similar_cosmul".
+        """
+        rows = self._searched_rows(restrict_vocab)
+        known = self.index_to_key[rows], self.vectors[rows]
+        return answer_analogies(
+            *known, analogies, encoding, case_insensitive, dummy4unknown, similarity_function
+        )
+
+    def evaluate_word_pairs(
+        self,
+        pairs: StrPath,
+        delimiter: str = "\t",
+        encoding: str = "utf8",
+        restrict_vocab: int | None = 300000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+    ) -> tuple[Any, Any, float]:
+        """Correlate cosines with lines of two words and a rating.
+
+        Returns scipy's results for Pearson and Spearman, and the percentage of pairs with an unknown word.
+        `dummy4unknown` gives those the cosine 0 instead of skipping them.
+        """
+        keys, rated = (
+            self.index_to_key[self._searched_rows(restrict_vocab)],
+            read_pairs(pairs, delimiter, encoding),
+        )
+        return correlate_pairs(keys, self.vectors, pairs, rated, case_insensitive, dummy4unknown)
+
     def save(
         self, fname_or_handle: StrPath | BinaryIO, separately: object = None, sep_limit: int | None = None
     ) -> None:
-        """Write everything to one file, atomically, in a form that `load` can map.
+        """Write everything to one file, atomically, and compressed if its name says so.
 
-        Parameters
-        ----------
-        fname_or_handle : path or binary file
-            A name that ends in .gz, .bz2 or .xz is compressed.
-        separately, sep_limit
-            In gensim these choose which arrays can be mapped. Here all can, whatever they say.
+        In gensim, `separately` and `sep_limit` choose which arrays can be mapped. Here all can.
         """
-        write_archive(fname_or_handle, "KeyedVectors", {}, self.to_arrays(_WORD_VECTORS))
+        write_archive(fname_or_handle, "KeyedVectors", {}, self.to_rows().arrays())
 
     @classmethod
-    def load(cls: type[Store], fname: StrPath | BinaryIO, mmap: str | None = None) -> Store:
-        """Read a file that sawe or gensim 4 saved; from a whole model, its word vectors.
+    def load(cls, fname: StrPath | BinaryIO, mmap: str | None = None) -> Self:
+        """Read a file that sawe or gensim 4 saved, without running code from it; of a model, its `wv`.
 
-        No code from the file is run.
-
-        Parameters
-        ----------
-        fname : path or seekable binary file
-        mmap : {None, "r", "c"}
-            Map the vectors instead of copying them: read-only, or copy on write.
+        `mmap` maps the vectors instead of copying them: "r" read-only, "c" copy on write.
         """
         if is_archive(fname):
-            return store_from_archive(cls, read_archive(fname, mmap), _WORD_VECTORS)
-        return read_gensim_state(cls, fname, mmap)[1]
-
-    def to_arrays(self, prefix: str) -> dict[str, NDArray[Any]]:
-        """These vectors as arrays for `write_archive`, named `prefix.keys`, `prefix.vectors` and so on."""
-        return store_to_arrays(self, prefix)
-
-    @classmethod
-    def from_archive(cls: type[Store], archive: Archive, prefix: str) -> Store:
-        """The vectors that `to_arrays(prefix)` put into `archive`, sharing its memory."""
-        return store_from_archive(cls, archive, prefix)
+            return cls.from_rows(Rows.from_archive(read_archive(fname, mmap)))
+        return cls.from_rows(read_gensim(fname, mmap).wv)
 
     def save_word2vec_format(
         self,
@@ -99,45 +493,17 @@ class KeyedVectors(VectorEvaluation):
         append: bool = False,
         sort_attr: str = "count",
     ) -> None:
-        """Write the format of the original word2vec tool, in UTF-8, atomically.
+        """Write the format of the original word2vec tool, in UTF-8, atomically, by falling `sort_attr`.
 
-        Parameters
-        ----------
-        fname : path
-            A name that ends in .gz, .bz2 or .xz is compressed.
-        fvocab : path, optional
-            Also write each key with its `sort_attr` here.
-        binary : bool
-        total_vec : int, optional
-            The number of rows that the header states, if more will be appended.
-        write_header : bool
-        prefix : str
-            Put before every key.
-        append : bool
-            Add to the end of the files.
-        sort_attr : str
-            Rows are written by falling value of this attribute, if they have it.
-
-        Raises
-        ------
-        ValueError
-            Before anything is written, if the format cannot hold a key or a number.
+        `fvocab` is a second file, of each key with that attribute. `total_vec` is the number of rows that
+        the header states, if more will be appended. `prefix` goes before every key.
         """
-        header_rows = len(self) if total_vec is None else total_vec
-        write_word2vec(
-            self,
-            fname,
-            fvocab,
-            binary=binary,
-            header_rows=header_rows if write_header else None,
-            prefix=prefix,
-            append=append,
-            sort_attr=sort_attr,
-        )
+        header_rows = (len(self) if total_vec is None else total_vec) if write_header else None
+        write_word2vec(self.to_rows(), fname, fvocab, binary, header_rows, prefix, append, sort_attr)
 
     @classmethod
     def load_word2vec_format(
-        cls: type[Store],
+        cls,
         fname: StrPath,
         fvocab: StrPath | None = None,
         binary: bool = False,
@@ -146,39 +512,14 @@ class KeyedVectors(VectorEvaluation):
         limit: int | None = None,
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
-    ) -> Store:
-        """Read a word2vec, GloVe or fastText .vec file.
+    ) -> Self:
+        """Read a word2vec, GloVe (`no_header`) or fastText .vec file, or its first `limit` rows.
 
-        Parameters
-        ----------
-        fname : path or URL
-            Decompressed as its extension says.
-        fvocab : path, optional
-            Lines of a key and its count. Without it, counts fall from the number of rows to 1.
-        binary : bool
-        encoding, unicode_errors : str
-            As `encoding` and `errors` of `open`, for both files.
-        limit : int, optional
-            Read only this many rows.
-        datatype : dtype
-            The floating-point type of `vectors`.
-        no_header : bool
-            The file is text and starts with its first row, as GloVe's do.
-
-        Raises
-        ------
-        ValueError
-            If the file is damaged, naming the row. For missing rows it is an `EOFError` too.
+        `fvocab` has lines of a key and its count; without it, counts fall from the number of rows to 1.
+        Damage is a ValueError that names the row. For missing rows it is an EOFError too.
         """
-        store = read_word2vec(
-            cls,
-            fname,
-            binary=binary,
-            encoding=encoding,
-            errors=unicode_errors,
-            limit=limit,
-            dtype=datatype,
-            has_header=not no_header,
+        store = cls.from_rows(
+            read_word2vec(fname, binary, encoding, unicode_errors, limit, datatype, not no_header)
         )
         if fvocab is None:
             store._count_by_rank()
@@ -201,7 +542,7 @@ class KeyedVectors(VectorEvaluation):
         The other parameters are those of `load_word2vec_format`.
         """
         self._check_vectors_writable()
-        other = read_word2vec(VectorStore, fname, binary=binary, encoding=encoding, errors=unicode_errors)
+        other = KeyedVectors.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
         if other.vector_size != self.vector_size:
             raise ValueError(f"{fname} has vectors of size {other.vector_size}, not {self.vector_size}")
         shared = {row: str(key) for row, key in enumerate(self.index_to_key) if str(key) in other}
@@ -216,17 +557,11 @@ class KeyedVectors(VectorEvaluation):
     ) -> KeyedVectors:
         """A copy with only those of `keys` that are known, in their order.
 
-        Parameters
-        ----------
-        keys : iterable of keys
-        allow_inference : bool
-            Whether to accept a key that is `in` these vectors without being stored: a row number.
-        copy_vecattrs : bool
-            Copy the per-key attributes. Otherwise counts fall from the number of rows to 1.
+        `allow_inference` accepts row numbers too. Without `copy_vecattrs`, counts fall to 1 by rank.
         """
         known = self if allow_inference else self.key_to_index
         kept = [key for key in dict.fromkeys(keys) if key in known]
-        subset = KeyedVectors._from_rows(kept, self[kept])
+        subset = KeyedVectors.from_rows(Rows(kept, self[kept]))
         subset._count_by_rank()
         if copy_vecattrs:
             rows = [self.get_index(key) for key in kept]
@@ -250,3 +585,143 @@ class KeyedVectors(VectorEvaluation):
         copy.expandos = {name: np.array(values) for name, values in self.expandos.items()}
         copy.vectors_lockf = np.array(self.vectors_lockf)
         return copy
+
+    @classmethod
+    def from_rows(cls, rows: Rows) -> Self:
+        """Vectors that take over `rows` without copying them."""
+        vectors = cls(rows.vectors.shape[1])
+        vectors.vectors, vectors.expandos, vectors.vectors_lockf = rows.vectors, rows.expandos, rows.lockf
+        vectors._set_keys(rows.keys)
+        return vectors
+
+    def to_rows(self) -> Rows:
+        """The same memory as plain data, if the public attributes describe one table."""
+        rows = Rows(self.index_to_key, self.vectors, self.expandos, self.vectors_lockf)
+        if problem := rows.inconsistency():
+            raise ValueError(f"cannot save these vectors: {problem}")
+        return rows
+
+    def _count_by_rank(self) -> None:
+        """Stand in for unknown counts as gensim does: n for the first row, down to 1."""
+        self.expandos["count"] = np.arange(len(self), 0, -1, dtype=np.int64)
+
+    def _check_rows_may_change(self) -> None:
+        """Called before any edit that adds, removes or reorders rows; a subclass may raise."""
+
+    def _check_vectors_writable(self) -> None:
+        if not self.vectors.flags.writeable:
+            raise ValueError("these vectors are read-only; load them with mmap='c' or without mmap to edit")
+
+    def _is_row_number(self, key: object) -> bool:
+        return isinstance(key, int | np.integer) and 0 <= int(key) < len(self.index_to_key)
+
+    def _filled_norms(self) -> Vector:
+        norms = self.norms  # a local, because another thread may reset the attribute
+        if norms is None or len(norms) != len(self.vectors):
+            norms = self.norms = lengths(self.vectors)
+        return norms
+
+    def _set_keys(self, keys: list[Key]) -> None:
+        self.index_to_key = keys
+        self.key_to_index = dict(zip(keys, range(len(keys)), strict=True))
+        self.norms = None
+
+    def _append_keys(self, keys: list[Key]) -> None:
+        """Give new keys the reserved rows, and then new rows, all zero."""
+        self._check_rows_may_change()
+        has_reserved_rows = len(self) > 0 and self.index_to_key[-1] is None
+        first = len(self.key_to_index) if has_reserved_rows else len(self)
+        stop = first + len(keys)
+        if stop > len(self):
+            if len(self.vectors_lockf) > 1:
+                self.vectors_lockf = np.pad(self.vectors_lockf, (0, stop - len(self)), constant_values=1)
+            self.vectors = _resized(self.vectors, stop)
+        self.index_to_key[first:stop] = keys
+        self.key_to_index.update(zip(keys, range(first, stop), strict=True))
+        self.allocate_vecattrs()
+
+    def _set_attribute(self, name: str, rows: list[int], values: list[Any]) -> None:
+        numeric = all(isinstance(value, int | float | np.number | np.bool_) for value in values)
+        given = np.array(values) if numeric else objects(values)
+        self.allocate_vecattrs([name], [given.dtype])
+        stored = self.expandos[name]
+        if not np.can_cast(given.dtype, stored.dtype, "same_kind") or not stored.flags.writeable:
+            stored = self.expandos[name] = np.array(stored, np.result_type(stored.dtype, given.dtype))
+        stored[rows] = given
+
+    def _vector_of(self, term: Any, norm: bool) -> Vector:
+        """The vector of a key, scaled to length 1 if `norm`; or a given vector as it is."""
+        if not isinstance(term, np.ndarray | list):
+            return self.get_vector(term, norm)
+        vector = np.asarray(term)
+        if vector.shape != (self.vector_size,) or vector.dtype.kind not in "fiu":
+            raise ValueError(
+                f"expected a key or a vector of {self.vector_size} numbers, "
+                f"not {vector.dtype} of shape {vector.shape}"
+            )
+        if not np.isfinite(vector).all():
+            raise ValueError("the query vector holds NaN or infinity")
+        return vector
+
+    def _rows_of(self, terms: Iterable[Any]) -> set[int]:
+        return {self.get_index(term) for term in terms if not isinstance(term, np.ndarray | list)}
+
+    def _query(self, positive: Terms, negative: Terms) -> tuple[Vector, set[int]]:
+        """The unit vector to search for, and the rows of the keys that it was made from."""
+        weighted = [
+            item if _is_weighted(item) else (item, sign)
+            for items, sign in ((positive, 1.0), (negative, -1.0))
+            for item in _listed(items)
+        ]
+        if not weighted:
+            raise ValueError("cannot search without a key or a vector; pass positive= or negative=")
+        terms, weights = zip(*weighted, strict=True)
+        if weights == (1.0,):  # the usual query, which a batch makes by the thousand
+            query = unit(self._vector_of(terms[0], norm=False))
+        else:
+            query = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
+        return query, self._rows_of(terms)
+
+    def _searched_rows(self, restrict_vocab: int | None, start: int = 0, stop: int | None = None) -> slice:
+        if restrict_vocab is not None and restrict_vocab < 0:
+            raise ValueError(f"restrict_vocab is a number of rows and cannot be {restrict_vocab}")
+        # As in gensim, a limit of zero is no limit.
+        start, stop, _ = slice(start, stop or None).indices(len(self))
+        return slice(start, min(stop, restrict_vocab or stop))
+
+    def _best_of(self, scores: Floats, first_row: int, topn: int, excluded: set[int]) -> Neighbors:
+        n_best = min(int(topn) + len(excluded), len(scores))
+        rows, best = best_rows([(first_row, scores[np.newaxis])], 1, n_best)
+        return self._neighbors(rows[0], best[0], excluded)[:topn]
+
+    def _neighbors(self, rows: Counts, scores: Floats, excluded: set[int]) -> Neighbors:
+        return [
+            (self.index_to_key[row], score)
+            for row, score in zip(rows.tolist(), scores.tolist(), strict=True)
+            if row >= 0 and row not in excluded and self.index_to_key[row] is not None
+        ]
+
+
+def is_key(value: object) -> TypeGuard[Key]:
+    """Whether `value` is one key, as opposed to a vector or several keys."""
+    return isinstance(value, _KEY_TYPES)
+
+
+def _resized(array: NDArray[Any], n_rows: int) -> NDArray[Any]:
+    """`array` cut, or padded with zeros, to `n_rows`."""
+    if len(array) >= n_rows:
+        return array[:n_rows]
+    return np.concatenate([array, np.zeros((n_rows - len(array), *array.shape[1:]), array.dtype)])
+
+
+def _is_weighted(item: object) -> bool:
+    return isinstance(item, tuple | list) and len(item) == 2 and not isinstance(item[0], float | np.floating)
+
+
+def _listed(terms: Any) -> list[Any]:
+    """One key, one vector, one (key, weight) or several of them, as a list."""
+    if terms is None:
+        return []
+    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
+    is_pair = isinstance(terms, tuple) and _is_weighted(terms) and isinstance(terms[1], float | np.floating)
+    return [terms] if is_key(terms) or is_vector or is_pair else list(terms)

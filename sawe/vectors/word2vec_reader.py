@@ -1,6 +1,5 @@
 """Reading word2vec text and binary files, GloVe and fastText .vec, and their vocabulary files."""
 
-import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,13 +9,14 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from sawe.arrays import Counts, Key
 from sawe.files.archive import all_finite
 from sawe.files.atomic import StrPath
-from sawe.files.streams import open_binary
+from sawe.files.streams import name_of, open_binary
 from sawe.files.text import TextDecodeError, open_text
+from sawe.support.arrays import Counts, Key
+from sawe.support.messages import Option
 from sawe.vectors._rows import parse_numbers, split_binary_rows
-from sawe.vectors.store import Store
+from sawe.vectors.rows import Rows
 
 # Misaligned bytes read as absurd numbers, which is the only sign of damage that a binary row gives.
 # From this size on the square overflows, so no usable vector is refused.
@@ -28,7 +28,7 @@ _FIRST_ALLOCATION_BYTES = 1 << 28
 _TEXT_SAMPLE = 256
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})\s*")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
-_UNICODE_REMEDY = ", or unicode_errors='replace'; a binary file needs binary=True"
+_REPLACE = t"{Option('unicode_errors', 'replace')}"
 
 
 class VectorFileError(ValueError):
@@ -40,42 +40,37 @@ class TruncatedVectorFileError(VectorFileError, EOFError):
 
 
 def read_word2vec(
-    cls: type[Store],
     path: StrPath,
-    *,
     binary: bool,
     encoding: str,
     errors: str,
     limit: int | None = None,
     dtype: DTypeLike = np.float32,
     has_header: bool = True,
-) -> Store:
-    """Read a file into a new `cls`, without counts. `KeyedVectors.load_word2vec_format` has the details."""
+) -> Rows:
+    """Read a file without counts. `KeyedVectors.load_word2vec_format` has the details."""
     if limit is not None and limit < 0:
         raise ValueError(f"limit is a number of rows and cannot be {limit}")
     if np.dtype(dtype).kind != "f":
         raise ValueError(f"datatype must be a floating-point type such as numpy.float32, not {dtype}")
     if binary and not has_header:
         raise NotImplementedError("a binary file needs its header; no_header=True is for text files")
-    name = os.fspath(path)
+    name = name_of(path)
     if binary:
-        table = _read_binary(name, encoding, errors, limit)
+        table = _read_binary(path, encoding, errors, limit)
     else:
-        try:
-            with open_text(path, encoding, errors) as text:
-                table = _read_text(text, name, limit, has_header, np.dtype(dtype).itemsize > 4)
-        except TextDecodeError as error:
-            error.reason += _UNICODE_REMEDY
-            raise
-    store = cls._from_rows(table.keys, table.finish(dtype))
-    if len(store.key_to_index) < len(store):
+        with open_text(
+            path, encoding, errors, _REPLACE, t"{Option('binary', True)} for a binary file"
+        ) as text:
+            table = _read_text(text, name, limit, has_header, np.dtype(dtype).itemsize > 4)
+    if len(set(table.keys)) < len(table.keys):
         raise table.duplicate_error()
-    return store
+    return Rows(table.keys, table.finish(dtype))
 
 
 def read_counts(path: StrPath, keys: Sequence[Key], encoding: str, errors: str) -> Counts:
     """The count of each of `keys`, from a file of `key count` lines."""
-    name = os.fspath(path)
+    name = name_of(path)
     counts: dict[Key, int] = {}
     with open_text(path, encoding, errors) as text:
         for number, line in _filled_lines(text):
@@ -186,8 +181,9 @@ def _read_text(text: TextIO, name: str, limit: int | None, has_header: bool, dou
     return table
 
 
-def _read_binary(name: str, encoding: str, errors: str, limit: int | None) -> _Table:
-    with open_binary(name) as file:
+def _read_binary(path: StrPath, encoding: str, errors: str, limit: int | None) -> _Table:
+    name = name_of(path)
+    with open_binary(path) as file:
         promised, size = _parse_header(file.readline(256).decode("utf-8-sig", "replace"), name)
         table = _Table(name, promised, size, limit, np.float32)
         pending = file.read(_CHUNK_BYTES)
@@ -228,8 +224,7 @@ def _add_binary_keys(keys: list[bytes], table: _Table, encoding: str, errors: st
         for key in keys:
             table.keys.append(key.decode(encoding, errors))
     except UnicodeDecodeError as error:
-        remedy = ", or unicode_errors='replace'"
-        raise TextDecodeError.at(table.place(len(table.keys)), error, encoding, remedy) from None
+        raise TextDecodeError.at(table.place(len(table.keys)), error, encoding, _REPLACE) from None
 
 
 def _parse_header(line: str, name: str) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sawe.files.atomic import StrPath
 from sawe.files.streams import write_binary
 from sawe.vectors._rows import format_rows
-from sawe.vectors.store import VectorStore
+from sawe.vectors.rows import Rows
 from sawe.vectors.word2vec_reader import BINARY_VALUE_LIMIT, MAX_VECTOR_SIZE, first_row_beyond
 
 _BLOCK_NUMBERS = 1 << 16
@@ -21,10 +21,9 @@ _FORBIDDEN = re.compile("[ \t\r\n\ud800-\udfff]")
 
 
 def write_word2vec(
-    store: VectorStore,
+    store: Rows,
     path: StrPath,
     counts_path: StrPath | None,
-    *,
     binary: bool,
     header_rows: int | None,
     prefix: str,
@@ -32,24 +31,21 @@ def write_word2vec(
     sort_attr: str,
 ) -> None:
     """Write `store`, without a header if `header_rows` is None. See `KeyedVectors.save_word2vec_format`."""
-    if problem := store._inconsistency():
-        raise ValueError(f"cannot save these vectors: {problem}")
-    if not 0 < store.vector_size <= MAX_VECTOR_SIZE:
-        raise ValueError(
-            f"a word2vec file holds 1 to {MAX_VECTOR_SIZE:,} numbers a row, not {store.vector_size}"
-        )
+    size = store.vectors.shape[1]
+    if not 0 < size <= MAX_VECTOR_SIZE:
+        raise ValueError(f"a word2vec file holds 1 to {MAX_VECTOR_SIZE:,} numbers a row, not {size}")
     sort_values = store.expandos.get(sort_attr)
     if counts_path is not None and sort_values is None:
         raise AttributeError(f"cannot write fvocab: these vectors have no attribute {sort_attr!r}")
     keys = _encoded_keys(store, prefix)
     _check_values(store, binary)
-    order = np.arange(len(store)) if sort_values is None else _falling_order(sort_values)
+    order = np.arange(len(store.keys)) if sort_values is None else _falling_order(sort_values)
 
     with ExitStack() as files:  # neither file is replaced until both are written
         file = files.enter_context(write_binary(path, append))
         if header_rows is not None:
-            file.write(b"%d %d\n" % (header_rows, store.vector_size))
-        for rows in _blocks(order, store.vector_size):
+            file.write(b"%d %d\n" % (header_rows, size))
+        for rows in _blocks(order, size):
             file.write(_format([keys[row] for row in rows.tolist()], store.vectors[rows], binary))
         file.flush()
         if counts_path is not None and sort_values is not None:
@@ -59,26 +55,26 @@ def write_word2vec(
             )
 
 
-def _encoded_keys(store: VectorStore, prefix: str) -> list[bytes]:
-    names = [f"{prefix}{key}" for key in store.index_to_key]
+def _encoded_keys(store: Rows, prefix: str) -> list[bytes]:
+    names = [f"{prefix}{key}" for key in store.keys]
     if _FORBIDDEN.search("".join(names)):
         culprit = next(name for name in names if _FORBIDDEN.search(name))
         raise ValueError(
             f"a word2vec file cannot hold the key {culprit!r}, with a space, tab, line break or lone "
             "surrogate in it; rename it (new_york, say), or use save()"
         )
-    if set(map(type, store.index_to_key)) != {str} and len(set(names)) < len(names):
+    if set(map(type, store.keys)) != {str} and len(set(names)) < len(names):
         culprit = Counter(names).most_common(1)[0][0]
         raise ValueError(f"two keys would both be written as {culprit!r}; rename one, or use save()")
     return list(map(str.encode, names))
 
 
-def _check_values(store: VectorStore, binary: bool) -> None:
-    limit, step = BINARY_VALUE_LIMIT if binary else np.inf, _rows_per_block(store.vector_size)
-    for start in range(0, len(store), step):
+def _check_values(store: Rows, binary: bool) -> None:
+    limit, step = BINARY_VALUE_LIMIT if binary else np.inf, _rows_per_block(store.vectors.shape[1])
+    for start in range(0, len(store.keys), step):
         if (row := first_row_beyond(store.vectors[start : start + step], limit)) is not None:
             raise ValueError(
-                f"cannot save the vector of {store.index_to_key[start + row]!r}: "
+                f"cannot save the vector of {store.keys[start + row]!r}: "
                 f"it holds NaN or a number of size {limit:.2g} or more"
             )
 

@@ -35,7 +35,7 @@ def sentences():
 @pytest.fixture(scope="session")
 def saved(tmp_path_factory, sentences):
     folder = tmp_path_factory.mktemp("saved")
-    fit(Texts(sentences)).save(folder / "m.sawe")
+    fit(Texts(sentences)).save(folder / "m.sawe", examples=True)
     (folder / "c.txt").write_text("\n".join(sentences) + "\n", "utf-8")
     return folder
 

@@ -12,7 +12,8 @@ from planted import about, fit, key_in
 
 from sawe import KeyedVectors, SenseWord2Vec, Texts
 from sawe.cli import COMMANDS, make_app
-from sawe.cli.errors import explain
+from sawe.cli.errors import explain, running
+from sawe.support.messages import Message, Option
 
 
 @pytest.mark.parametrize("name", [command.__name__ for command in COMMANDS])
@@ -44,9 +45,15 @@ def test_a_damaged_model_is_one_line(sawe, here):
 
 
 def test_remedies_are_options_and_the_users_words_are_left_alone():
-    message = "a/window.txt: 'min_count=2' is bad; pass encoding='utf-16', or lower min_count"
-    expected = "a/window.txt: 'min_count=2' is bad; pass --encoding utf-16, or lower --min-count"
-    assert explain(ValueError(message)) == expected
+    remedies = (
+        t"pass {Option('encoding', 'utf-16')}",
+        t"lower {Option('min_count')}",
+        t"use {Option('--plain')}",
+    )
+    error = ValueError(Message("a/window.txt: 'min_count=2' is bad", *remedies))
+    assert str(error) == "a/window.txt: 'min_count=2' is bad; pass encoding='utf-16', or lower min_count"
+    with running({"encoding", "plain"}):
+        assert explain(error) == "a/window.txt: 'min_count=2' is bad; pass --encoding utf-16, or use --plain"
 
 
 def test_senses(sawe, model):
@@ -74,7 +81,7 @@ def test_queries_load_no_slow_library(here, python):
 def odd_words(here, sentences):
     """A model whose corpus has markup, an escape and a formula."""
     lines = (f"=A1 {line.replace('river', '[/b]').replace('money', chr(27) + '[2J')}" for line in sentences)
-    fit(Texts(lines, ["@[red]"] * len(sentences)), tokenizer="whitespace").save("odd.sawe")
+    fit(Texts(lines, ["@[red]"] * len(sentences)), tokenizer="whitespace").save("odd.sawe", examples=True)
 
 
 def test_corpus_text_stays_text(sawe, odd_words):
@@ -161,8 +168,8 @@ def test_the_inventory_quotes_the_corpus_only_on_request(sawe, here, model):
 
 def test_a_refused_export_leaves_files_whole(sawe, here):
     before = {name: (here / name).read_bytes() for name in os.listdir()}
-    sawe("export m.sawe senses banck -o c.txt --format csv").fails(1, "banck")
-    sawe("export m.sawe wv -o m.sawe").fails(2, "overwrite")
+    sawe("export m.sawe senses banck -o c.txt --format csv --force").fails(1, "banck")
+    sawe("export m.sawe wv -o m.sawe --format text").fails(2, "overwrite")
     sawe("report m.sawe -o m.sawe.examples").fails(2, "overwrite")
     sawe("export m.sawe wv -o v.csv").fails(2, "--format")
     sawe("export m.sawe sv --examples 1").fails(2, "inventory")

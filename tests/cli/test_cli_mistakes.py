@@ -1,15 +1,10 @@
 """What people do in their first hour: output left among the texts, the wrong kind of file, a slip."""
 
-import csv
-import io
-import json
-import os
+import gzip
 import shutil
 
 import pytest
 from planted import key_in
-
-from sawe.corpus.kinds import columns_of, kind_of_output
 
 OUTPUTS = {
     "r.html": "report m.sawe bank -o",
@@ -43,38 +38,32 @@ def texts(here):
     return here / "texts"
 
 
-def test_no_output_in_a_folder_is_read_as_its_text(sawe, train, texts, model):
-    for name, command in OUTPUTS.items():
-        assert sawe(command, texts / name).code == 0, name
-    (texts / "redirected.txt").write_text((texts / "keys.txt").read_text("utf-8"), "utf-16")
-    (texts / "saved again.csv").write_text("key;word;number;name;count;share;examined\n")
+def test_models_reports_and_plots_in_a_folder_are_not_its_text(sawe, train, texts, model):
+    for name in ("r.html", "p.svg"):
+        assert sawe(OUTPUTS[name], texts / name).code == 0, name
+    model.save(texts / "copy", examples=True)
     outcome = train("texts -o new.sawe --json")
     assert outcome.data["tokens"] == model.corpus_total_words
-    assert outcome.err.count("leaving out") == len(OUTPUTS) + 2
-    assert sawe("tag m.sawe texts").out == (texts / "keys.txt").read_text("utf-8")
-    train("texts/c.txt texts/r.html -o new.sawe").fails(2, "r.html is a report", "--plain")
-    assert train("texts/keys.txt --plain --tokenizer whitespace -o new.sawe").code == 0
-    assert sawe("senses new.sawe bank#0 --json").data[0]["word"] == "bank#0"
+    assert all(name in outcome.err for name in ("r.html", "p.svg", "copy.examples"))
+    train("texts/c.txt texts/r.html -o new.sawe").fails(2, "r.html is a report")
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_an_output_replaces_only_its_own_kind(sawe, texts, here, name):
+    shutil.copy("c.txt", "texts/d.txt")
+    command = OUTPUTS[name].replace("c.txt c.txt", "c.txt texts/d.txt")
+    assert [sawe(command, name).code for _ in range(2)] == [0, 0]
+    for other in ((here / "m.sawe").read_bytes(), b"Dear Ann,\n"):
+        (here / name).write_bytes(data := gzip.compress(other) if name.endswith(".gz") else other)
+        sawe(command, name).fails(2, name, "--force")
+        assert (here / name).read_bytes() == data
+    assert sawe(command, name, "--force").code == 0
 
 
 @pytest.mark.parametrize("text", PROSE)
-def test_prose_is_taken_for_nothing_else(here, text):
-    (here / "t.txt").write_text(text)
-    assert (kind_of_output("t.txt"), columns_of(text)) == (None, None)
-
-
-@pytest.mark.parametrize(
-    ("title", "delimiter", "advice"),
-    [("", ",", "--column, "), ("", ";", "--delimiter ';'"), ("My survey\n\n", "\t", "--delimiter tab")],
-)
-def test_a_table_is_known_without_its_extension(train, here, sentences, title, delimiter, advice):
-    table = io.StringIO()
-    rows = [(1990, f'"Well", {sentence};\nyes') for sentence in sentences]
-    csv.writer(table, delimiter=delimiter).writerows([("Year", "Full text"), *rows])
-    (here / "t.txt").write_text(title + table.getvalue(), newline="")
-    train("-o new.sawe", stdin=title + table.getvalue()).fails(2, "standard input", advice, "'Full text'")
-    train("t.txt -o new.sawe").fails(2, "t.txt is a table", advice, "--plain")
-    assert not os.path.exists("new.sawe")
+def test_no_file_is_left_out_for_how_it_looks(sawe, texts, text):
+    (texts / "t.txt").write_text(text)
+    assert sawe("tag m.sawe texts").out.count("\n") == 2400 + text.count("\n")
 
 
 def test_plain_reads_a_table_as_it_stands(train, model):
@@ -83,23 +72,14 @@ def test_plain_reads_a_table_as_it_stands(train, model):
     train("c.csv --plain --column text -o new.sawe").fails(2, "--plain")
 
 
-def test_piped_json_is_not_prose(train):
-    train("-o new.sawe", stdin=json.dumps([{"text": "a"}], indent=1)).fails(2, "one object on each line")
-    train("-o new.sawe", stdin='// a note\n{"text": "a"}\n').fails(2, "--field", "['text']")
-
-
 @pytest.mark.parametrize(
     ("name", "code", "remedy"),
-    [("a.docx", 1, ".txt"), ("a.RTF", 1, ".txt"), ("a.xlsx", 1, "CSV"), ("a.csv", 2, "out of the folder")],
+    [("a.docx", 1, ".txt"), ("a.RTF", 1, ".txt"), ("a.xlsx", 1, "CSV"), ("a.csv", 2, "--exclude a.csv")],
 )
 def test_other_files_in_the_folder_get_their_remedy(train, texts, name, code, remedy):
     (texts / name).write_text("a")
     train("texts -o new.sawe").fails(code, name, remedy)
-
-
-def test_markup_is_pointed_out(sawe, texts):
-    (texts / "a.xml").write_text("<p>bank</p>")
-    assert "markup in texts/a.xml" in sawe("tag m.sawe texts").err.replace(os.sep, "/")
+    assert name in train(f"texts -o new.sawe --exclude {name}").err
 
 
 @pytest.mark.parametrize(
@@ -151,7 +131,20 @@ def test_the_next_step_can_be_pasted(sawe, train, model):
     assert sawe("help tag") == sawe("tag --help")
 
 
-def test_training_again_warns_of_names(sawe, train):
-    assert "named" not in train("c.txt -o m.sawe").err
-    sawe("name m.sawe bank#0 first")
-    assert "m.sawe will lose its named senses (1)" in train("c.txt -o m.sawe").err
+@pytest.mark.parametrize(
+    "correction", ["name m.sawe bank#0 first", "merge m.sawe bass#0 bass#1", "collapse m.sawe bank"]
+)
+def test_corrections_are_not_overwritten(sawe, train, correction):
+    assert train("c.txt -o m.sawe").code == 0
+    shutil.copy("m.sawe", "other.sawe")
+    sawe(correction)
+    train("c.txt -o m.sawe").fails(2, "holds corrections", "--force")
+    sawe("name other.sawe bank#0 x -o m.sawe").fails(2, "holds corrections", "--force")
+    assert train("c.txt -o m.sawe --force").code == 0
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a.eml", "a.text", "a"])
+def test_a_forgotten_name_does_not_cost_the_first_letter(train, here, name):
+    (here / name).write_bytes(letter := gzip.compress(b"Dear Ann") if name.endswith("gz") else b"Dear Ann")
+    train(f"-o {name} c.txt").fails(2, name, "--force")
+    assert (here / name).read_bytes() == letter

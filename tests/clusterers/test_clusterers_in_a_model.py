@@ -265,7 +265,7 @@ def test_on_two_threads(rule, start):
 
 
 def test_a_batch_method_cannot_start_at_random(train):
-    with pytest.raises(ValueError, match="raise epochs or pass vectors"):
+    with pytest.raises(ValueError, match="raise epochs, or pass vectors"):
         train("kmeans", vectors=None)
 
 

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from sklearn import cluster
 from sklearn.base import clone, is_clusterer
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
+from sklearn.utils.estimator_checks import check_estimator
 
 from sawe.clusterers import (
     CLUSTERERS,
@@ -106,12 +108,12 @@ def test_degenerate_arrays(name, rows):
 
 
 def test_bad_arrays_are_refused(clusterer):
-    with pytest.raises(RuntimeError, match="call fit first"):
+    with pytest.raises(NotFittedError):
         clusterer.predict(X)
     for bad, problem in ((X[:0], "0 sample"), (X[0], "2D"), (np.where(X > 1, np.nan, X), "NaN")):
         with pytest.raises(ValueError, match=problem):
             clusterer.fit(bad)
-    with pytest.raises(ValueError, match="5 columns, but 40"):
+    with pytest.raises(ValueError, match="5 features, but .* 40"):
         clusterer.fit(X).predict(X[:, :5])
 
 
@@ -132,13 +134,15 @@ def test_bad_arrays_are_refused(clusterer):
         (ClassicBiscuit, {"quantile": 50}),
     ],
 )
-def test_bad_options_are_named_and_change_nothing(kind, options):
-    with pytest.raises((TypeError, ValueError), match=next(iter(options))):
-        kind(**options)
-    good = kind()
-    with pytest.raises((TypeError, ValueError), match=next(iter(options))):
-        good.set_params(min_uses=7, **options)
-    assert good.get_params() == kind().get_params()
+def test_bad_options_are_named_before_any_work(kind, options):
+    for use in (find_clusterer, lambda each: each.fit(X)):
+        with pytest.raises((TypeError, ValueError), match=next(iter(options))):
+            use(kind(**options))
+
+
+@pytest.mark.filterwarnings("ignore:.*does not inherit from", "ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learn_accepts_it(clusterer):
+    assert sum(each["status"] == "passed" for each in check_estimator(clusterer)) > 30
 
 
 @pytest.mark.parametrize("name", [name for name in CLUSTERERS if name != Biscuit.NAME])
@@ -155,7 +159,7 @@ def test_an_estimator_keeps_its_noise_and_is_left_unfitted():
 def test_n_senses_overrides_an_estimator_that_has_a_number():
     assert Estimator(estimator=cluster.KMeans(7), n_senses=2).fit(X).n_clusters_ == 2
     with pytest.raises(ValueError, match="no number of clusters"):
-        Estimator(estimator=cluster.DBSCAN(), n_senses=2)
+        Estimator(estimator=cluster.DBSCAN(), n_senses=2).fit(X)
 
 
 def test_an_estimate_needs_a_corpus():

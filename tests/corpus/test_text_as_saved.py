@@ -112,7 +112,8 @@ def test_folder_is_read_in_order_without_hidden_files(tmp_path):
 @pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0", b"SQLite format 3\0\1\2"])
 def test_binary_file_in_a_folder_is_named(tmp_path, data):
     (tmp_path / "stray").write_bytes(data)
-    with pytest.raises(ValueError, match="stray, line 1: .*eave the file out"):
+    (tmp_path / "text").write_text("a")
+    with pytest.raises(ValueError, match="stray, line 1: .*exclude=..stray"):
         Corpus(tmp_path, WORDS)
 
 
@@ -122,7 +123,7 @@ def test_missing_file_and_home_folder(path, monkeypatch):
     with pytest.raises(FileNotFoundError, match="no file or folder .*text.txt"):
         Corpus("~/text.txt", WORDS)
     path.write_text("a")
-    assert Corpus(["~/text.txt", path], WORDS).n_tokens == 2
+    assert Corpus(["~/text.txt", path], WORDS).n_tokens == 1
 
 
 def test_line_of_100_megabytes_takes_bounded_memory(path, monkeypatch):
@@ -209,7 +210,7 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
         (tmp_path / year).mkdir()
         (tmp_path / year / "a.txt").write_text("some words")
     pieces = Corpus([tmp_path, tmp_path / "1900" / "a.txt"], WORDS).pieces
-    assert list(dict.fromkeys(piece.document for piece in pieces)) == ["1900/a.txt", "2000/a.txt", "a.txt"]
+    assert list(dict.fromkeys(piece.document for piece in pieces)) == ["1900/a.txt", "2000/a.txt"]
 
 
 def test_a_folder_is_read_without_saved_models_and_its_tables_are_refused(tmp_path):
@@ -217,6 +218,8 @@ def test_a_folder_is_read_without_saved_models_and_its_tables_are_refused(tmp_pa
     Word2Vec(tmp_path, min_count=1).save(tmp_path / "model.sawe")
     assert Corpus(tmp_path, WORDS).words == ["some", "words"]
     (tmp_path / "b.csv").write_text("id,text\n1,more words")
-    with pytest.raises(ValueError, match="b.csv is a table; read its text with sawe.Table"):
+    with pytest.raises(ValueError, match="b.csv is a table.*; read its text with sawe.Table"):
         Corpus(tmp_path, WORDS)
-    assert Corpus(tmp_path / "b.csv", WORDS).n_tokens == 5
+    with pytest.raises(ValueError, match="sawe.Table"):
+        Word2Vec(tmp_path / "b.csv")
+    assert Word2Vec(corpus_file=tmp_path / "b.csv", min_count=1).corpus_total_words == 3

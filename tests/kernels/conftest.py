@@ -1,6 +1,6 @@
 import pytest
 
-from sawe import simd
+from sawe import _kernels as simd
 
 
 @pytest.fixture(params=simd.LEVELS)

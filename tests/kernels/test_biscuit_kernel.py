@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from sawe import simd
-from sawe.arrays import offsets_of
+from sawe import _kernels as simd
+from sawe.support.arrays import offsets_of
 from sawe.vectors.cosine import unit
 
 WIDTH, CORE = 32, 16
@@ -102,32 +102,32 @@ def test_spread_matches_numpy(kernel, seed):
     assert kernel.spread(sums / 2, counts, WIDTH, 0.25) == pytest.approx(expected / 300, rel=1e-3)
 
 
-@pytest.mark.parametrize(("half_evidence", "least_prior"), [(0, 0), (0.3, 0.2)])
-def test_decisions_match_numpy(kernel, half_evidence, least_prior):
+@pytest.mark.parametrize("half_evidence", [0, 0.3])
+def test_decisions_match_numpy(kernel, half_evidence):
     random, ices = np.random.default_rng(0), clustered_ices(0, 100)
     senses, sizes = offsets_of([3, 1, 2]), [2, 1, 5, 0, 1, 1]
     rows, biases = random.standard_normal((10, WIDTH), np.float32), random.random(10, np.float32)
     priors, words = np.log(random.random(6, np.float32)), random.integers(3, size=100, dtype=np.int32)
     evidence = random.random(100, np.float32) * (np.arange(100) % 5 > 0)
-    options = {"sharpness": 2, "half_evidence": half_evidence, "least_prior": least_prior}
-    scores, chances = np.zeros((2, 100, 3), np.float32)
+    options = {"sharpness": 2, "half_evidence": half_evidence}
+    scores, probabilities = np.zeros((2, 100, 3), np.float32)
 
     decider = kernel.Decider(senses, offsets_of(sizes), rows, biases, priors, **options)
-    labels = decider.decide(ices, evidence, words, scores, chances)
+    labels = decider.decide(ices, evidence, words, scores, probabilities)
 
     for use, word in enumerate(words):
         own = slice(senses[word], senses[word + 1])
         parts = np.split(rows @ ices[use, :WIDTH] + biases, offsets_of(sizes)[1:-1])[own]
         best = np.array([max(part, default=0) for part in parts])
         trust = evidence[use] and evidence[use] ** 2 / (evidence[use] ** 2 + half_evidence**2)
-        odds = np.exp(2 * trust * best + (1 - trust * (1 - least_prior)) * priors[own])
+        odds = np.exp(2 * trust * best + (1 - trust) * priors[own])
         np.testing.assert_allclose(scores[use, : len(best)], best, atol=1e-5)
-        np.testing.assert_allclose(chances[use, : len(best)], odds / odds.sum(), atol=1e-5)
+        np.testing.assert_allclose(probabilities[use, : len(best)], odds / odds.sum(), atol=1e-5)
         assert labels[use] == odds.argmax()
 
 
 def test_a_tie_goes_to_the_higher_prior(kernel):
     rows, priors = np.ones((3, WIDTH), np.float32), np.log([0.2, 0.5, 0.3], dtype=np.float32)
-    options = {"sharpness": 1, "half_evidence": 0, "least_prior": 0}
+    options = {"sharpness": 1, "half_evidence": 0}
     decider = kernel.Decider(offsets_of([3]), np.arange(4), rows, np.zeros(3, np.float32), priors, **options)
     assert decider.decide(rows[:1], np.ones(1, np.float32), np.zeros(1, np.int32)).tolist() == [1]

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from sawe.arrays import offsets_of
-from sawe.contexts import _uses
+from sawe.corpus import _uses
 from sawe.corpus.numbered import BREAK, UNKNOWN
+from sawe.support.arrays import offsets_of
 
 N_WORDS = 30
 PLAIN = {
@@ -81,12 +81,12 @@ def test_ices_match_numpy(core, width, changes):
     positions = np.flatnonzero(words >= 0)
     embedder = core.Embedder(table, weights=weights, idf=idf, slots=slots, **options)
 
-    ices, evidence = embedder.embed(words, positions, True)
+    ices, evidence, cores = embedder.embed(words, positions, True)
 
     expected = [reference_ice(words, position, table, weights, idf, slots, options) for position in positions]
-    np.testing.assert_allclose(ices, [ice for ice, _ in expected], atol=2e-5)
+    np.testing.assert_allclose(np.hstack([ices, cores]), [ice for ice, _ in expected], atol=2e-5)
     np.testing.assert_allclose(evidence, [length for _, length in expected], rtol=1e-4)
-    np.testing.assert_array_equal(embedder.embed(words, positions)[0], ices[:, : embedder.width])
+    np.testing.assert_array_equal(embedder.embed(words, positions)[0], ices)
 
 
 @pytest.mark.parametrize(("slot", "offset"), list(enumerate((-2, -1, 1, 2))))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sawe import simd
+from sawe import _kernels as simd
 from sawe.clusterers import CRP, DDCRP, MSSG, NPMSSG, ClassicBiscuit, SequentialKMeans
 
 WIDTH = 48
@@ -134,11 +134,13 @@ def test_sampling_in_distribution(level, rule):
         reference.assign(ice, draw)
         stream.assign(np.tile(ice, (n_words, 1)), words, np.full(n_words, draw))
 
-    chances = reference.weights(ices[12]) / reference.weights(ices[12]).sum()
+    probabilities = reference.weights(ices[12]) / reference.weights(ices[12]).sum()
     labels = stream.assign(np.tile(ices[12], (n_words, 1)), words, random.random(n_words))
-    shares = np.bincount(labels, minlength=len(chances)) / n_words
-    assert (chances > 0.05).sum() > 2
-    assert (np.abs(shares - chances) <= 4 * np.sqrt(chances * (1 - chances) / n_words)).all()
+    shares = np.bincount(labels, minlength=len(probabilities)) / n_words
+    assert (probabilities > 0.05).sum() > 2
+    assert (
+        np.abs(shares - probabilities) <= 4 * np.sqrt(probabilities * (1 - probabilities) / n_words)
+    ).all()
 
 
 def test_the_evicted_one_is_far_from_home_and_close_to_a_rival(level):

@@ -247,12 +247,12 @@ def test_subsample(core):
 @pytest.mark.parametrize(
     "weights", [[5], [1, 1, 1], [0, 1, 0, 3], [1e9, 1, 1], 1 / np.arange(1, 5000), np.arange(300)], ids=len
 )
-def test_alias_table_holds_the_exact_chances(core, weights):
+def test_alias_table_holds_the_exact_probabilities(core, weights):
     weights = np.array(weights, float)
     thresholds, aliases = core.alias_table(weights).T
     own = thresholds / 2**32
-    chances = (own + np.bincount(aliases, 1 - own, len(weights))) / len(weights)
-    np.testing.assert_allclose(chances, weights / weights.sum(), atol=1e-9)
+    probabilities = (own + np.bincount(aliases, 1 - own, len(weights))) / len(weights)
+    np.testing.assert_allclose(probabilities, weights / weights.sum(), atol=1e-9)
 
 
 def test_rows_of_the_wrong_shape_are_refused(core):

@@ -13,11 +13,11 @@ HOMONYMS = Path(__file__).parents[3] / "shared" / "data" / "wiki" / "homonyms-ra
 
 def topical_lines(n_lines, n_topics, n_words, common, zipf):
     """Lines on one topic each, with a share of `common` words. "bank" is in those of topics 0 and 1."""
-    random, chances = np.random.default_rng(0), 1 / np.arange(1, n_words + 1) ** zipf
+    random, probabilities = np.random.default_rng(0), 1 / np.arange(1, n_words + 1) ** zipf
     topics = random.integers(n_topics, size=n_lines)
     lines = []
     for topic in topics:
-        words = random.choice(n_words, 12, p=chances / chances.sum())
+        words = random.choice(n_words, 12, p=probabilities / probabilities.sum())
         lines.append([f"c{n % 10}" if random.random() < common else f"t{topic}w{n}" for n in words])
         if topic < 2 and random.random() < 0.5:
             lines[-1].insert(random.integers(12), "bank")

@@ -10,7 +10,7 @@ from sawe.files.archive import read_archive
 
 @pytest.fixture
 def archive(path):
-    small_model(Biscuit(min_uses=5)).train().save(path)
+    small_model(Biscuit(min_uses=5)).train().save(path, examples=True)
     return read_archive(path)
 
 

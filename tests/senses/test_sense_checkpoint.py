@@ -12,8 +12,7 @@ from planted import SETTINGS, answers, fit, planted_lines, saved_bytes
 
 from sawe import Biscuit, SenseWord2Vec
 from sawe.clusterers import KMeans
-from sawe.progress import Progress
-from sawe.senses.survey import Survey
+from sawe.support.progress import Progress
 from sawe.training.checkpoint import Checkpoint
 
 PHASES = ["reading", "training words", "finding senses", "labelling", "training senses"]
@@ -56,7 +55,7 @@ def stop_at(monkeypatch):
 @pytest.mark.parametrize("settings", RUNS.values(), ids=RUNS)
 def test_a_run_stopped_anywhere_resumes_to_the_same_model(lines, stop_at, path, monkeypatch, settings):
     monkeypatch.setattr("sawe.training.trainer.SMALLEST_BLOCK", 5000)
-    monkeypatch.setattr("sawe.models.base.BLOCKS_PER_CHECKPOINT", 1)  # so that it stops inside a pass too
+    monkeypatch.setattr("sawe.training.run.BLOCKS_PER_CHECKPOINT", 1)  # so that it stops inside a pass too
     settings = {"corpus": lines[:600], "batch_words": 1, "min_count": 2, "epochs": 2, **settings}
     unbroken, phases = saved_bytes(fit(**settings)), []
     while phase := stop_at(len(phases), lambda: fit(checkpoint=path, **settings)):
@@ -96,13 +95,10 @@ def test_finished_passes_are_not_run_again(lines, path, monkeypatch):
 
 def test_sense_passes_start_again_if_other_senses_are_found(lines, path, monkeypatch):
     """As they may be on another processor, where sums round differently."""
-    bank, survey = fit(lines, checkpoint=path, sense_epochs=1).wv.key_to_index["bank"], Survey.run
-
-    def without_bank(self, *arguments):
-        self.examined[bank] = False
-        return survey(self, *arguments)
-
-    monkeypatch.setattr(Survey, "run", without_bank)
+    bank, split = fit(lines, checkpoint=path, sense_epochs=1).wv.key_to_index["bank"], Biscuit.split
+    monkeypatch.setattr(
+        Biscuit, "split", lambda self, sample: None if sample.word == bank else split(self, sample)
+    )
     resumed, unbroken = (fit(lines, checkpoint=each, sense_epochs=1) for each in (path, None))
     assert_array_equal(resumed.sv.vectors, unbroken.sv.vectors)
 
@@ -165,7 +161,7 @@ def test_killed_processes_leave_only_the_checkpoint_and_the_last_one_finishes(py
             from signal import SIGKILL, raise_signal
             import sawe.corpus.spill
             from planted import *
-            from sawe.progress import Progress
+            from sawe.support.progress import Progress
 
             sawe.corpus.spill.MEMORY_LIMIT = 100
             Progress.advance = lambda self, _: self.phase == {phase!r} and raise_signal(SIGKILL)

@@ -128,18 +128,18 @@ def test_a_tokenizer_function_is_given_again_at_load(lines, tmp_path, path):
     assert next(model.tag([text])) == expected
     assert model.senses("bank")[0].examples[0].source == "bars.txt"
     assert next(model.annotate([text]))[4][:3] == ("bank", None, None)
-    model.save(path)
+    model.save(path, examples=True)
     assert next(SenseWord2Vec.load(path, tokenizer=cut).tag([text])) == expected
     without = SenseWord2Vec.load(path)
     assert next(without.tag([cut(text)])) == expected
     assert saved_bytes(without) == path.read_bytes()
-    with pytest.raises(ValueError, match=r"load\(path, tokenizer="):
+    with pytest.raises(ValueError, match="pass it again as tokenizer"):
         next(without.tag([text]))
 
 
 def test_integer_tokens(lines, trained, path):
     ids = {word: 1000 - n for n, word in enumerate(dict.fromkeys(word for line in lines for word in line))}
-    fit([np.array([ids[word] for word in line]) for line in lines]).save(path)
+    fit([np.array([ids[word] for word in line]) for line in lines]).save(path, examples=True)
     model = SenseWord2Vec.load(path)
     assert_array_equal(model.sv.vectors, trained.sv.vectors)
     use = [ids[word] for word in about("money", "bank")]
@@ -157,7 +157,7 @@ def test_integer_tokens(lines, trained, path):
 
 def test_odd_tokens_do_not_shift_the_marks(lines, path):
     odd = ["", " ", "two words", "a\nb", "\udc80", "#", "bank#0"]
-    fit([[odd[n % len(odd)], *line] for n, line in enumerate(lines[:600])]).save(path)
+    fit([[odd[n % len(odd)], *line] for n, line in enumerate(lines[:600])]).save(path, examples=True)
     model = SenseWord2Vec.load(path)
     for word in ("bank", "river1", "two words", "#", "bank#0"):
         assert {e[e.start : e.end] for sense in model.senses(word) for e in sense.examples} == {word}

@@ -14,7 +14,7 @@ def keys_of(model, word):
 
 def assert_invariants(model):
     """Those that the kernels trust."""
-    inventory = model._senses
+    inventory = model.inventory
     table, offsets = inventory.table, inventory.offsets
     assert (offsets[0], offsets[-1], len(offsets)) == (0, len(table), len(inventory.words) + 1)
     assert_array_equal(np.repeat(np.arange(len(inventory.words)), np.diff(offsets)), table.words)
@@ -29,7 +29,7 @@ def assert_invariants(model):
 def test_a_name_follows_its_sense(model, path):
     key = key_in(model, "river", "bank")
     model.name_sense(key, "shore")
-    model.save(path)
+    model.save(path, examples=True)
     for each in (model, SenseWord2Vec.load(path)):
         assert {sense.key: sense.name for sense in each.senses("bank")}[key] == "shore"
         assert key_in(each, "river", "bank") == key
@@ -47,7 +47,7 @@ def test_merged_senses_are_one_everywhere(model, lines, path):
     mean = np.average(model.sv[[kept, retired]], 0, [counts[kept], counts[retired]])
     before = [key for line in model.tag(lines) for key in line]
     assert model.merge_senses(kept, retired) == kept
-    model.save(path)
+    model.save(path, examples=True)
     for each in (model, SenseWord2Vec.load(path)):
         assert [key_in(each, topic, "bass") for topic in ("stone", "music", "fish")] == [kept, kept, other]
         assert retired not in each.sv
@@ -63,7 +63,7 @@ def test_a_collapsed_word_splits_again_under_new_keys(model, lines, path):
     old = keys_of(model, "bank")
     assert model.collapse("bank") == model.collapse("bank") == "bank#0"
     assert model.disambiguate(about("money", "bank"), 4).tolist() == [1]
-    model.save(path)
+    model.save(path, examples=True)
     model = SenseWord2Vec.load(path)
     assert [(sense.status, sense.share) for sense in model.senses("bank")] == [("collapsed", 1)]
     model.examine("bank", lines)
@@ -122,7 +122,7 @@ def test_a_bad_edit_changes_nothing(model, edit, error, message):
 def test_further_training_keeps_keys_and_their_meaning(lines, path, settings):
     model = fit(lines, **settings)
     model.name_sense("bank#1", "second")
-    model.save(path)
+    model.save(path, examples=True)
     model = SenseWord2Vec.load(path, mmap="c")
     before, keys, vector = answers(model), list(model.sv.index_to_key), model.sv["bank#1"].copy()
     more = planted_lines(
@@ -201,7 +201,7 @@ def test_any_series_of_edits_keeps_the_invariants_and_reuses_no_key(lines, path,
             model.build_vocab(more, update=True)
             model.train(more, total_examples=len(more), epochs=1)
         else:
-            model.save(path)
+            model.save(path, examples=True)
             model = SenseWord2Vec.load(path)
         assert_invariants(model)
         assert retired.isdisjoint(model.sv.index_to_key)

@@ -10,11 +10,11 @@ import pytest
 from numpy.testing import assert_array_equal
 from planted import SETTINGS, answers, fit, saved_bytes
 
-from sawe import KeyedVectors, ModelFileError, SenseWord2Vec, Texts, Word2Vec
+from sawe import KeyedVectors, ModelFileError, SenseVectorizer, SenseWord2Vec, Texts, Word2Vec
 from sawe.clusterers import CLUSTERERS
 
 
-def companion_of(path):
+def examples_of(path):
     return path.with_name(f"{path.name}.examples")
 
 
@@ -25,11 +25,12 @@ def test_every_copy_answers_exactly_the_same(lines, path, clusterer):
     )
     model.name_sense("bank#0", "first")
     expected = answers(model)
-    model.save(path)
-    model.save(packed := path.with_suffix(".gz"))
+    model.save(path, examples=True)
+    model.save(packed := path.with_suffix(".gz"), examples=True)
     copies = [SenseWord2Vec.load(path, mmap) for mmap in (None, "r", "c")] + [SenseWord2Vec.load(packed)]
-    copies += [pickle.loads(pickle.dumps(model)), copy.deepcopy(model), pickle.loads(pickle.dumps(copies[1]))]
-    for each in copies:
+    for each in (model, copies[1]):
+        assert answers(pickle.loads(pickle.dumps(each)), examples=False) == answers(model, examples=False)
+    for each in [*copies, copy.deepcopy(model)]:
         assert answers(each) == expected
         assert saved_bytes(each) == path.read_bytes()
         assert each.clusterer == model.clusterer
@@ -42,12 +43,12 @@ def test_a_copy_shares_nothing(trained, model):
 
 
 def test_a_mapped_model_can_be_edited_and_saved_over_its_file(trained, path):
-    trained.save(path)
+    trained.save(path, examples=True)
     model = SenseWord2Vec.load(path, mmap="r")
     assert isinstance(model.sv.vectors, np.memmap)
     model.collapse("bass")
     if os.name != "nt":  # Windows cannot replace a mapped file
-        model.save(path)
+        model.save(path, examples=True)
         assert answers(SenseWord2Vec.load(path)) == answers(model)
 
 
@@ -61,11 +62,13 @@ def test_an_untrained_model_survives_too(lines, trained, path):
     assert saved_bytes(model) == saved_bytes(trained)
 
 
-def test_only_the_companion_holds_corpus_text(lines, tmp_path, path):
+def test_only_the_examples_file_holds_corpus_text(lines, tmp_path, path):
     (file := tmp_path / "diary.txt").write_text("\n".join(map(" ".join, lines)))
     model = fit(file, checkpoint=tmp_path / "checkpoint")
-    model.save(path)
-    model.save(tmp_path / "alone.sawe", examples=False)
+    model.save(path, examples=True)
+    model.save(tmp_path / "alone.sawe")
+    (tmp_path / "model.pickle").write_bytes(pickle.dumps([model, SenseVectorizer(model).fit([])]))
+    (tmp_path / "groups.pickle").write_bytes(pickle.dumps(model.shares_by_group([["bank"]], [1])))
     for name, vectors in (("wv", model.wv), ("sv", model.sv)):
         vectors.save(tmp_path / f"{name}.sawe")
         vectors.save_word2vec_format(tmp_path / f"{name}.txt", tmp_path / f"{name}.counts")
@@ -76,9 +79,9 @@ def test_only_the_companion_holds_corpus_text(lines, tmp_path, path):
     assert leaks == {"diary.txt", "model.sawe.examples"}
 
 
-def test_without_its_companion_a_model_only_lacks_examples(trained, path):
-    trained.save(path)
-    companion_of(path).unlink()
+def test_without_its_examples_file_a_model_only_lacks_examples(trained, path):
+    trained.save(path, examples=True)
+    examples_of(path).unlink()
     for model in (SenseWord2Vec.load(path), SenseWord2Vec.load(io.BytesIO(saved_bytes(trained)))):
         assert answers(model, examples=False) == answers(trained, examples=False)
         assert [(s.examples, s.points.shape) for s in model.senses("seldom")] == [([], (0, 2))]
@@ -86,44 +89,44 @@ def test_without_its_companion_a_model_only_lacks_examples(trained, path):
         assert "bank#0" in repr(model.senses("bank"))
 
 
-def test_a_stale_companion_is_not_used(model, path, caplog):
-    model.save(path)
+def test_a_stale_examples_file_is_not_used(model, path, caplog):
+    model.save(path, examples=True)
     model.collapse("bank")
-    model.save(path, examples=False)
+    path.write_bytes(saved_bytes(model))
     assert SenseWord2Vec.load(path).senses("bass")[0].examples == []
     assert "belongs to another model" in caplog.text
 
 
-def test_a_companion_that_differs_only_in_wording_is_stale(path):
-    fit(Texts(["a b."] * 9)).save(path)
-    fit(Texts(["a c."] * 9)).save(path, examples=False)
+def test_a_examples_file_that_differs_only_in_wording_is_stale(path):
+    fit(Texts(["a b."] * 9)).save(path, examples=True)
+    path.write_bytes(saved_bytes(fit(Texts(["a c."] * 9))))
     assert SenseWord2Vec.load(path).senses("a")[0].examples == []
 
 
-def test_a_damaged_companion_is_named_with_the_way_round_it(trained, path):
-    trained.save(path)
-    companion_of(path).write_bytes(companion_of(path).read_bytes()[:-9])
+def test_a_damaged_examples_file_is_named_with_the_way_round_it(trained, path):
+    trained.save(path, examples=True)
+    examples_of(path).write_bytes(examples_of(path).read_bytes()[:-9])
     with pytest.raises(ModelFileError, match="examples is damaged.*the model loads but has no examples"):
         SenseWord2Vec.load(path)
 
 
 def test_each_file_names_its_loader(trained, path):
-    trained.save(path)
+    trained.save(path, examples=True)
     assert_array_equal(KeyedVectors.load(path).vectors, trained.wv.vectors)
     with pytest.raises(ModelFileError, match="sawe.SenseWord2Vec.load"):
         Word2Vec.load(path)
-    with pytest.raises(ModelFileError, match="load the model beside it"):
-        SenseWord2Vec.load(companion_of(path))
+    with pytest.raises(ModelFileError, match="give the model, "):
+        SenseWord2Vec.load(examples_of(path))
     with pytest.raises(AttributeError, match="call it on the class"):
         trained.load(path)
 
 
 def test_a_model_that_could_not_be_loaded_is_not_saved(model, path):
-    model.save(path)
+    model.save(path, examples=True)
     before = path.read_bytes()
     model.sv.vectors[3] = np.nan
     with pytest.raises(ValueError, match="senses.vectors holds NaN"):
-        model.save(path)
+        model.save(path, examples=True)
     assert path.read_bytes() == before
 
 
@@ -164,18 +167,18 @@ def test_a_pickled_sense_holds_only_itself(trained):
     assert trained.senses("fish1")[0].examples[0].encode() not in data
 
 
-@pytest.mark.parametrize("writer", ["sawe.senses.companion", "sawe.models.saving"])
+@pytest.mark.parametrize("writer", ["sawe.senses.examples_file", "sawe.models.saving"])
 def test_a_save_stopped_in_either_file_leaves_the_old_model_with_its_examples(
     model, path, monkeypatch, writer
 ):
     def stop(*arguments):
         raise KeyboardInterrupt
 
-    model.save(path)
+    model.save(path, examples=True)
     before = answers(model)
     model.collapse("bank")
     monkeypatch.setattr(f"{writer}.write_archive", stop)
     with pytest.raises(KeyboardInterrupt):
-        model.save(path)
+        model.save(path, examples=True)
     assert answers(SenseWord2Vec.load(path)) == before
-    assert set(path.parent.iterdir()) == {path, companion_of(path)}
+    assert set(path.parent.iterdir()) == {path, examples_of(path)}

@@ -54,7 +54,7 @@ def test_tagging_the_training_text_gives_the_counts(lines, clusterer):
 
 
 def test_tagging_gives_the_labels_that_were_trained_on(lines, monkeypatch):
-    from sawe.senses.census import Labels
+    from sawe.senses.labels import Labels
 
     rows, label = {}, Labels.__call__
 
@@ -78,12 +78,12 @@ def test_all_calls_agree_on_a_use(trained, lines):
             if word not in trained.wv:
                 assert (tags[place], tokens[place].key, soft[place].any()) == (word, None, False)
                 continue
-            senses, chances = trained.senses(word), trained.disambiguate(line, place)
-            assert chances.sum() == pytest.approx(1)
-            assert tags[place] == tokens[place].key == senses[chances.argmax()].key
-            assert tokens[place].probability == pytest.approx(chances.max())
+            senses, probabilities = trained.senses(word), trained.disambiguate(line, place)
+            assert probabilities.sum() == pytest.approx(1)
+            assert tags[place] == tokens[place].key == senses[probabilities.argmax()].key
+            assert tokens[place].probability == pytest.approx(probabilities.max())
             assert_array_equal(hard[place], trained.sv[tags[place]])
-            assert_allclose(soft[place], chances @ [sense.vector for sense in senses], atol=1e-5)
+            assert_allclose(soft[place], probabilities @ [sense.vector for sense in senses], atol=1e-5)
 
 
 def test_a_use_can_be_named_in_any_way(trained):
@@ -133,7 +133,7 @@ def test_explain_gives_the_log_odds_lost_without_each_word(trained):
     word, effect = reasons[0]
     shown, hidden = (trained.disambiguate([t.replace(word, w) for t in line], 3) for w in (word, "unseen"))
     best = shown.argmax()
-    odds = [chances[best] / np.delete(chances, best).sum() for chances in (shown, hidden)]
+    odds = [probabilities[best] / np.delete(probabilities, best).sum() for probabilities in (shown, hidden)]
     assert effect == pytest.approx(np.log(odds[0] / odds[1]), abs=1e-3)
     assert trained.explain(line, 3, topn=1) == reasons[:1]
     assert trained.explain(["bank"], 0) == trained.explain(["river1", "seldom"], 1) == []

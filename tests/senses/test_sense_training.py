@@ -62,7 +62,7 @@ def test_it_has_every_call_of_word2vec(model, path):
     assert {name for name in dir(Word2Vec()) if name[0] != "_"} <= set(dir(model))
     model.init_sims(replace=True)
     assert np.linalg.norm(model.wv["bank"]) == pytest.approx(1)
-    model.save(path, separately=[], sep_limit=0)
+    model.save(path, separately=[], sep_limit=0, examples=True)
     assert answers(SenseWord2Vec.load(path)) == answers(model)
 
 
@@ -72,7 +72,7 @@ def test_callbacks_see_word_passes_and_then_the_senses(lines, path):
             events.append("begin")
 
         def on_epoch_end(self, model):
-            model.save(path)
+            model.save(path, examples=True)
             events.append(len(SenseWord2Vec.load(path).wv) > 0)
 
         def on_train_end(self, model):
@@ -117,7 +117,7 @@ def test_weights_that_a_user_assigned_may_be_doubles(lines, path):
     model.wv.vectors = np.asfortranarray(model.wv.vectors, np.float64)
     for _ in range(2):
         model.train(lines, total_examples=len(lines), epochs=3)
-        model.save(path)
+        model.save(path, examples=True)
         assert splits_bank(SenseWord2Vec.load(path))
 
 
@@ -130,7 +130,7 @@ def test_weights_that_a_user_assigned_may_be_doubles(lines, path):
             for name in ("sense_epochs", "vector_size", "negative", "workers", "epochs")
         ),
         *(({name: 0}, name) for name in ("vector_size", "window", "workers")),
-        ({"vector_size": 5000}, "vector_size of a sense model must be from 1 to 2,048"),
+        ({"vector_size": 5000}, "vector_size must be from 1 to 2,048"),
         ({"sense_min_alpha": float("nan")}, "sense_min_alpha"),
         ({"clusterer": "biskit"}, "'biscuit'"),
         ({"clusterer": Biscuit}, r"write Biscuit\(\)"),
@@ -173,7 +173,7 @@ def test_a_corpus_with_nothing_to_learn_gets_its_cause(corpus, error, message):
 @pytest.mark.parametrize("clusterer", CLUSTERERS)
 def test_the_smallest_corpora_train(clusterer, path):
     for corpus in ([["a"]], [["a"]] * 300, [["a"] * 300], [["a", "b"]] * 300):
-        fit(corpus, clusterer=clusterer, min_count=1, epochs=1, sense_epochs=1).save(path)
+        fit(corpus, clusterer=clusterer, min_count=1, epochs=1, sense_epochs=1).save(path, examples=True)
         model = SenseWord2Vec.load(path)
         assert sum(sense.count for sense in model.senses("a")) == sum(line.count("a") for line in corpus)
         assert model.disambiguate(corpus[0], 0).sum() == pytest.approx(1)
@@ -193,7 +193,7 @@ def test_extreme_settings_give_finite_answers(lines, settings):
 def test_train_refuses_what_it_cannot_do(lines):
     with pytest.raises(TypeError, match="give settings to the constructor"):
         SenseWord2Vec(lines).train(epochs=2)
-    with pytest.raises(ValueError, match="raise epochs or pass vectors"):
+    with pytest.raises(ValueError, match="raise epochs, or pass vectors"):
         fit(lines, epochs=0)
     with pytest.raises(ValueError, match="raise sense_epochs"):
         fit(lines, clusterer="crp", sense_epochs=0)
@@ -205,7 +205,7 @@ def test_a_diverging_run_raises(lines):
 
 
 def test_a_read_only_model_refuses_to_train(trained, lines, path):
-    trained.save(path)
+    trained.save(path, examples=True)
     model = SenseWord2Vec.load(path, mmap="r")
     with pytest.raises(ValueError, match="mmap='c'"):
         model.train(lines, total_examples=len(lines), epochs=1)
@@ -214,7 +214,7 @@ def test_a_read_only_model_refuses_to_train(trained, lines, path):
 
 @pytest.mark.parametrize(
     "target",
-    ["sawe.senses.inventory.Inventory.label", "sawe.senses.census.Labels.__call__", "sawe.Biscuit.split"],
+    ["sawe.senses.inventory.Inventory.label", "sawe.senses.labels.Labels.__call__", "sawe.Biscuit.split"],
 )
 def test_an_error_in_a_worker_reaches_the_caller_and_training_can_start_over(lines, monkeypatch, target):
     model = SenseWord2Vec(iter(lines), sense_epochs=1, **SETTINGS)
@@ -232,7 +232,7 @@ def test_an_error_in_the_corpus_reaches_the_caller(lines):
 
 def test_two_processes_write_identical_files_in_silence(python, tmp_path):
     for run in "12":
-        code = f"from planted import *; fit(planted_lines()).save('{run}.sawe')"
+        code = f"from planted import *; fit(planted_lines()).save('{run}.sawe', examples=True)"
         result = python(code, PYTHONHASHSEED=run, OPENBLAS_NUM_THREADS=run)
         assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
     for ending in (".sawe", ".sawe.examples"):
@@ -303,8 +303,7 @@ def test_to_gensim_gives_the_word_model(trained, importable_gensim):
     assert copy.train([about("river", "bank")], total_examples=1, epochs=1)[1] == 9
 
 
-def test_a_rate_that_no_pass_would_use_is_pointed_out(caplog):
-    SenseWord2Vec(sense_alpha=0.02, sense_epochs=1)
-    assert not caplog.text
-    SenseWord2Vec(sense_alpha=0.02, sense_epochs=0)
-    assert "no pass uses sense_alpha" in caplog.text
+def test_a_rate_that_no_pass_would_use_is_refused():
+    assert SenseWord2Vec(sense_alpha=0.02, sense_epochs=1).sense_alpha == 0.02
+    with pytest.raises(ValueError, match="no pass uses sense_alpha"):
+        SenseWord2Vec(sense_alpha=0.02)

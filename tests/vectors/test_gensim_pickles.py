@@ -70,11 +70,11 @@ class Calls:
 def test_a_model_is_read(save, protocol):
     path = save(protocol=protocol)
     found = read_gensim(path)
-    assert (found.kind, found.wv.key_to_index) == ("Word2Vec", {"a": 0, "b": 1, 7: 2})
+    assert (found.kind, found.wv.keys) == ("Word2Vec", ["a", "b", 7])
     np.testing.assert_equal(found.attributes, {"syn1neg": MATRIX + 1, "alpha": 0.5, "raw_vocab": {"a": 3}})
     assert found.wv.vectors.flags.carray
     assert found.wv.expandos["count"].dtype == np.int64
-    assert found.wv.get_vecattr(7, "code").tolist() == [1, 1]
+    assert found.wv.expandos["code"][2].tolist() == [1, 1]
     assert_array_equal(load_vectors(path).vectors, MATRIX)
 
 

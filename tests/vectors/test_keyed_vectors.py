@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sawe.files.archive import ModelFileError, read_archive, write_archive
+from sawe.files.archive import ModelFileError, write_archive
 from sawe.vectors import KeyedVectors
 
 
@@ -187,19 +187,18 @@ def test_copies_keep_everything(compass, tmp_path, how):
 @pytest.mark.parametrize(
     ("name", "array", "message"),
     [
-        ("sv.vectors", np.zeros((4, 2), np.float32), "shape"),
-        ("sv.vectors", np.full((5, 2), np.nan, np.float32), "NaN"),
-        ("sv.keys", np.frombuffer(b"[1,2,3,4,4]", np.uint8), "distinct keys"),
-        ("sv.numbers.count", np.zeros(2, np.int64), "'count'"),
-        ("sv.json.label", np.frombuffer(b"{", np.uint8), "JSON"),
+        ("wv.vectors", np.zeros((4, 2), np.float32), "shape"),
+        ("wv.vectors", np.full((5, 2), np.nan, np.float32), "NaN"),
+        ("wv.keys", np.frombuffer(b"[1,2,3,4,4]", np.uint8), "distinct keys"),
+        ("wv.numbers.count", np.zeros(2, np.int64), "'count'"),
+        ("wv.json.label", np.frombuffer(b"{", np.uint8), "JSONDecodeError"),
     ],
 )
 def test_embedded_vectors_are_checked(compass, tmp_path, name, array, message):
-    arrays = {**compass.to_arrays("wv"), **compass.to_arrays("sv"), name: array}
+    arrays = {**compass.to_rows().arrays(), name: array}
     write_archive(tmp_path / "model", "Model", {}, arrays)
-    assert list(KeyedVectors.load(tmp_path / "model")) == list(compass)
     with pytest.raises(ModelFileError, match=message):
-        KeyedVectors.from_archive(read_archive(tmp_path / "model"), "sv")
+        KeyedVectors.load(tmp_path / "model")
 
 
 def test_importing_is_light():

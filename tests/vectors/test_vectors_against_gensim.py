@@ -152,7 +152,7 @@ def test_saved_models(gensim, tmp_path, name, options, mmap):
     path = str(tmp_path / name)
     model.save(path, **options)
     found = read_gensim(path, mmap)
-    assert_same_vectors(found.wv, model.wv)
+    assert_same_vectors(KeyedVectors.from_rows(found.wv), model.wv)
     assert isinstance(found.attributes["syn1"], np.memmap) == bool(mmap)
     np.testing.assert_equal(found.attributes, {key: getattr(model, key) for key in found.attributes})
     assert {"syn1neg", "window", "corpus_count"} <= set(found.attributes)

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from sawe import LineSentence, Texts, Word2Vec
-from sawe.threads import usable_cores
+from sawe.support.threads import usable_cores
 
 
 def reusing_one_list(lines):

@@ -77,7 +77,7 @@ def test_extremes_give_finite_vectors(fit, mode, settings):
 
 
 def test_model_too_large_for_memory_is_refused_before_it_is_made(fit, monkeypatch):
-    monkeypatch.setattr("sawe.checks._available_memory", lambda: 10**9)
+    monkeypatch.setattr("sawe.support.checks._available_memory", lambda: 10**9)
     with pytest.raises(MemoryError, match="needs about 8.0 GB.*lower vector_size"):
         fit([range(100_000)], vector_size=10_000)
 

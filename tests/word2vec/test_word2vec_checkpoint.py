@@ -36,7 +36,7 @@ def stopped(fit, path, monkeypatch):
 @pytest.mark.parametrize("n_steps", [0, 1, 2, 5])
 @pytest.mark.parametrize("mode", [{}, {"sg": 1, "hs": 1, "sample": 0.01}], ids=str)
 def test_resumed_run_equals_an_unbroken_one(fit, stopped, topics, path, monkeypatch, mode, n_steps):
-    monkeypatch.setattr("sawe.models.base.BLOCKS_PER_CHECKPOINT", 1)  # so that it stops inside an epoch too
+    monkeypatch.setattr("sawe.training.run.BLOCKS_PER_CHECKPOINT", 1)  # so that it stops inside an epoch too
     settings = {"sentences": topics * 6, "epochs": 3, "compute_loss": True, **mode}
     stopped(n_steps, **settings)
     resumed, unbroken = fit(checkpoint=path, **settings), fit(**settings)
@@ -65,7 +65,7 @@ def test_another_job_is_refused_by_name(fit, stopped, topics, path):
         fit(checkpoint=path, window=3)
     with pytest.raises(ValueError, match="the corpus was"):
         fit([*topics[:-1], topics[-1][::-1]], checkpoint=path)
-    with pytest.raises(ValueError, match="pass it as checkpoint="):
+    with pytest.raises(ValueError, match="training with checkpoint="):
         Word2Vec.load(path)
     assert path.read_bytes() == saved
 

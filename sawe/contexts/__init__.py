@@ -1,1 +1,0 @@
-"""Turns the words around a use of a word into one vector, its instance context embedding (ICE)."""

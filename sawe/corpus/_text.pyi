@@ -1,0 +1,23 @@
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, final
+
+from sawe.support.arrays import Counts, Ids, Key
+
+CLASSES: dict[str, int]
+
+@final
+class Scanner:
+    def __init__(self, classify: Callable[[str], int]) -> None: ...
+    def spans(self, text: str) -> Counts: ...
+    def split(self, text: str) -> list[str]: ...
+
+@final
+class Numbering:
+    @property
+    def forms(self) -> list[Any]: ...
+    def number_text(self, text: str, scanner: Scanner) -> Ids: ...
+    def number_lines(
+        self, lines: Iterator[Iterable[Key]], as_list: Callable[[Any], list[Key]], enough: int
+    ) -> Ids: ...
+
+def tally(numbers: Ids, counts: Counts) -> None: ...

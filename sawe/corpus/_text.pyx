@@ -1,0 +1,308 @@
+"""Cuts text into tokens and numbers them, without making a Python object for each token."""
+
+cimport cython
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_Substring
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+import operator
+
+import numpy as np
+
+
+cdef extern from "vec.h" nogil:
+    void prefetch(const void* address)
+
+cdef extern from "Python.h":
+    uint32_t PyUnicode_READ(int kind, void* data, Py_ssize_t index)
+
+cdef enum:
+    # What a character is to a tokenizer. A mark continues a token but cannot start one.
+    UNSEEN = 0
+    SPACE = 1
+    NEWLINE = 2
+    MARK = 3
+    LETTER = 4
+
+    BATCH = 256  # tokens whose table cells are fetched together
+    SHORT = 11  # the most characters that a key spells out
+    WIDE = 0xFF  # stands for any character that does not fit in a byte
+
+CLASSES = {"space": SPACE, "newline": NEWLINE, "mark": MARK, "letter": LETTER}
+
+cdef uint64_t MIXER = 0x9E3779B97F4A7C15ULL
+cdef uint32_t HASHED = 0xFFFFFFFFU
+
+ctypedef fused Char:
+    uint8_t
+    uint16_t
+    uint32_t
+
+# A short Latin-1 token is its own key: its bytes inverted, so that none is zero, and then zeros.
+# Any other has a hash as its head, and HASHED as its tail.
+cdef struct Cell:
+    uint64_t head
+    uint32_t tail
+    int32_t number  # 0 in a free cell
+
+cdef object CELL = np.dtype([("head", np.uint64), ("tail", np.uint32), ("number", np.int32)])
+
+# From SHORT + 1 - n on, this masks the first n bytes of a key.
+cdef uint8_t MASKS[2 * (SHORT + 1)]
+memset(MASKS, 0xFF, SHORT + 1)
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Scanner:
+    """Finds tokens. `classify(character)` gives one of `CLASSES`, and is asked once for each."""
+
+    cdef uint8_t[::1] classes
+    cdef object classify
+
+    def __init__(self, classify):
+        self.classes = np.zeros(0x110000, dtype=np.uint8)
+        self.classify = classify
+
+    cdef int learn(self, uint32_t code) except -1:
+        self.classes[code] = self.classify(chr(code))
+        return self.classes[code]
+
+    cdef int scan(self, str text, Py_ssize_t* position, Py_ssize_t* edges) except -1:
+        """Put the starts and ends of up to BATCH spans into `edges`, and return the number of spans.
+
+        A span is a token or, if it is empty, a line break. `position` moves past them.
+        """
+        cdef void* data = PyUnicode_DATA(text)
+        cdef Py_ssize_t length = PyUnicode_GET_LENGTH(text)
+        if PyUnicode_KIND(text) == 1:
+            return find_edges(self, <const uint8_t*>data, length, position, edges)
+        if PyUnicode_KIND(text) == 2:
+            return find_edges(self, <const uint16_t*>data, length, position, edges)
+        return find_edges(self, <const uint32_t*>data, length, position, edges)
+
+    def spans(self, str text not None):
+        """The (start, end) of each token and, with start == end, of each line break."""
+        spans = np.empty((len(text), 2), dtype=np.int64)
+        cdef int64_t[:, ::1] out = spans
+        cdef Py_ssize_t edges[2 * BATCH]
+        cdef Py_ssize_t position = 0, n = 0, i
+        while position < len(text):
+            for i in range(self.scan(text, &position, edges)):
+                out[n, 0], out[n, 1] = edges[2 * i], edges[2 * i + 1]
+                n += 1
+        return spans[:n]
+
+    def split(self, str text not None):
+        """The tokens, as they are written."""
+        cdef Py_ssize_t edges[2 * BATCH]
+        cdef Py_ssize_t position = 0, i
+        cdef list found = []
+        while position < len(text):
+            for i in range(self.scan(text, &position, edges)):
+                if edges[2 * i] < edges[2 * i + 1]:
+                    found.append(text[edges[2 * i]:edges[2 * i + 1]])
+        return found
+
+
+cdef inline int find_edges(
+    Scanner scanner, const Char* text, Py_ssize_t length, Py_ssize_t* position, Py_ssize_t* edges
+) except -1:
+    cdef const uint8_t* classes = &scanner.classes[0]
+    cdef Py_ssize_t i = position[0]
+    cdef size_t n = 0, kind, inside = 0, was_inside
+    # No branch depends on where a token ends, since the processor cannot predict that.
+    while i < length and n < 2 * BATCH - 2:
+        kind = classes[text[i]] or scanner.learn(text[i])
+        was_inside, inside = inside, (kind + inside) // LETTER
+        edges[n] = i
+        n += inside ^ was_inside
+        if kind == NEWLINE:
+            edges[n] = edges[n + 1] = i
+            n += 2
+        i += 1
+    if inside:
+        edges[n] = i
+    position[0] = i
+    return (n + inside) // 2
+
+
+cdef inline void narrow(str text, Py_ssize_t length, uint8_t* out) noexcept:
+    """Write one byte for each of the first `length` characters: itself, or WIDE."""
+    cdef void* data = PyUnicode_DATA(text)
+    cdef Py_ssize_t i
+    if PyUnicode_KIND(text) == 1:
+        memcpy(out, data, length)
+    elif PyUnicode_KIND(text) == 2:
+        for i in range(length):
+            out[i] = min((<const uint16_t*>data)[i], <uint16_t>WIDE)
+    else:
+        for i in range(length):
+            out[i] = min((<const uint32_t*>data)[i], <uint32_t>WIDE)
+
+
+cdef inline Cell load_key(const uint8_t* source) noexcept:
+    cdef Cell key = Cell(0, 0, 0)
+    memcpy(&key.head, source, 8)
+    memcpy(&key.tail, source + 8, 4)
+    return key
+
+
+cdef inline uint64_t holds_wide(uint64_t packed) noexcept:
+    return ((packed & 0x7F7F7F7F7F7F7F7FULL) + 0x0101010101010101ULL) & packed & 0x8080808080808080ULL
+
+
+cdef inline Cell key_of(str text, const uint8_t* narrowed, Py_ssize_t start, Py_ssize_t end) noexcept:
+    """The key of `text[start:end]`. `narrowed` is read for SHORT + 1 bytes from `start`."""
+    cdef Cell key, mask
+    cdef Py_ssize_t i
+    if 0 < end - start <= SHORT:
+        key, mask = load_key(narrowed + start), load_key(&MASKS[SHORT + 1 - (end - start)])
+        if not holds_wide(key.head & mask.head) | holds_wide(key.tail & mask.tail):
+            return Cell(~key.head & mask.head, ~key.tail & mask.tail, 0)
+    key = Cell(0, HASHED, 0)
+    for i in range(start, end):
+        key.head = (key.head ^ PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), i)) * MIXER
+        key.head ^= key.head >> 29
+    return key
+
+
+cdef inline bint spells(str form, str text, Py_ssize_t start, Py_ssize_t end) noexcept:
+    cdef void* ours = PyUnicode_DATA(form)
+    cdef void* theirs = PyUnicode_DATA(text)
+    cdef int our_kind = PyUnicode_KIND(form), their_kind = PyUnicode_KIND(text)
+    cdef Py_ssize_t i
+    if PyUnicode_GET_LENGTH(form) != end - start:
+        return False
+    for i in range(end - start):
+        if PyUnicode_READ(our_kind, ours, i) != PyUnicode_READ(their_kind, theirs, start + i):
+            return False
+    return True
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Numbering:
+    """Numbers the forms of tokens in order of first appearance.
+
+    Number 0 is the line break. In text, a line without tokens leaves none, and so changes neither windows
+    nor random draws.
+    """
+
+    cdef readonly list forms
+    cdef dict numbers_of_integers
+    cdef Cell[::1] cells  # the numbers of strings, by open addressing
+    cdef int shift
+    cdef bint in_line
+
+    def __cinit__(self):
+        self.forms, self.numbers_of_integers = [None], {}
+        self.cells, self.shift = np.zeros(1 << 10, dtype=CELL), 64 - 10
+
+    def number_text(self, str text not None, Scanner scanner not None):
+        """The number of each token and line break of `text`."""
+        numbers = np.empty(len(text), dtype=np.int32)
+        cdef int32_t[::1] out = numbers
+        cdef uint8_t[::1] narrowed = np.empty(len(text) + SHORT, dtype=np.uint8)
+        cdef Py_ssize_t edges[2 * BATCH]
+        cdef Cell keys[BATCH]
+        cdef Py_ssize_t position = 0, n = 0, i, n_spans
+        narrow(text, len(text), &narrowed[0])
+        while position < len(text):
+            n_spans = scanner.scan(text, &position, edges)
+            for i in range(n_spans):
+                keys[i] = key_of(text, &narrowed[0], edges[2 * i], edges[2 * i + 1])
+                prefetch(&self.cells[self.home(keys[i])])
+            for i in range(n_spans):
+                if edges[2 * i] < edges[2 * i + 1]:
+                    out[n] = self.number_of(keys[i], text, edges[2 * i], edges[2 * i + 1])
+                elif self.in_line:
+                    out[n] = 0
+                else:
+                    continue
+                self.in_line = out[n]
+                n += 1
+        return numbers[:n]
+
+    def number_lines(self, lines, as_list, Py_ssize_t enough):
+        """The numbers of the next token lists in the iterator `lines`, until there are `enough`.
+
+        Each list ends in a break. `as_list` converts the lines that are not lists.
+        """
+        cdef int32_t[::1] out = np.empty(enough, dtype=np.int32)
+        cdef Py_ssize_t n = 0
+        for line in lines:
+            for token in <list>(line if type(line) is list else as_list(line)):
+                out[n] = self.number_of_token(token)
+                n += 1
+                if n == out.shape[0]:
+                    out = np.pad(out, (0, n))
+            out[n] = 0
+            n += 1
+            if n >= enough:
+                break
+        return np.asarray(out)[:n]
+
+    cdef inline int32_t number_of_token(self, token) except -1:
+        cdef uint8_t narrowed[SHORT + 1]
+        cdef Py_ssize_t length
+        if isinstance(token, str):
+            length = PyUnicode_GET_LENGTH(token)
+            narrow(<str>token, min(length, SHORT), narrowed)
+            return self.number_of(key_of(<str>token, narrowed, 0, length), <str>token, 0, length)
+        try:
+            integer = operator.index(token)
+        except TypeError:
+            raise TypeError(
+                f"tokens must be strings or whole numbers, not {token!r:.80}; convert them with str()"
+            ) from None
+        number = self.numbers_of_integers.get(integer)
+        if number is None:
+            number = self.numbers_of_integers[integer] = self.add(integer)
+        return number
+
+    cdef inline int32_t number_of(self, Cell key, str text, Py_ssize_t start, Py_ssize_t end) except -1:
+        cdef Py_ssize_t at = self.home(key)
+        cdef Cell* cell = &self.cells[at]
+        while cell.number:
+            if cell.head == key.head and cell.tail == key.tail and (
+                key.tail != HASHED or spells(<str>self.forms[cell.number], text, start, end)
+            ):
+                return cell.number
+            at = (at + 1) & (self.cells.shape[0] - 1)
+            cell = &self.cells[at]
+        key.number = self.add(PyUnicode_Substring(text, start, end))
+        cell[0] = key
+        if key.number > self.cells.shape[0] // 2:
+            self.grow()
+        return key.number
+
+    cdef inline Py_ssize_t home(self, Cell key) noexcept:
+        cdef uint64_t mixed = (key.head ^ (key.head >> 32) ^ key.tail) * MIXER
+        return mixed >> self.shift
+
+    cdef int32_t add(self, form) except -1:
+        if len(self.forms) == 0x7FFFFFFF:
+            raise ValueError("the corpus has over 2,147,483,646 different tokens, which is the limit")
+        self.forms.append(form)
+        return len(self.forms) - 1
+
+    cdef int grow(self) except -1:
+        cdef Cell[::1] old = self.cells
+        cdef Py_ssize_t i, at
+        self.cells, self.shift = np.zeros(2 * old.shape[0], dtype=CELL), self.shift - 1
+        for i in range(old.shape[0]):
+            if old[i].number:
+                at = self.home(old[i])
+                while self.cells[at].number:
+                    at = (at + 1) & (self.cells.shape[0] - 1)
+                self.cells[at] = old[i]
+        return 0
+
+
+def tally(const int32_t[::1] numbers, int64_t[::1] counts):
+    """Add one to `counts[number]` for each number."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(numbers.shape[0]):
+            counts[numbers[i]] += 1

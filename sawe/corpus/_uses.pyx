@@ -1,0 +1,159 @@
+"""Picks uses of each word from the corpus, and sums up what is around them."""
+
+from libc.math cimport logf, sqrtf
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from sawe._kernels.tiles cimport BREAK, LANES, Row, add_scaled, below, next_random
+
+import numpy as np
+
+
+def pick(
+    const int32_t[::1] words,
+    int64_t start,
+    const int64_t[::1] counts,
+    const int64_t[::1] offsets,
+    int64_t[:, ::1] state,  # INOUT: for each word: credit, uses picked, uses in this stretch, choice
+    int64_t[::1] positions,  # OUT
+    uint64_t seed,
+):
+    """Fill positions[offsets[w]:offsets[w + 1]] with a use from each equal stretch of w's first `counts[w]`.
+
+    Call it for each block of the corpus in turn. A word's positions end up in random order.
+    """
+    cdef Py_ssize_t i
+    cdef int64_t room, last, other
+    cdef int32_t word
+    with nogil:
+        for i in range(words.shape[0]):
+            word = words[i]
+            if word < 0:
+                continue
+            room = offsets[word + 1] - offsets[word]
+            if state[word, 1] == room:
+                continue
+            state[word, 0] += room
+            state[word, 2] += 1
+            # Any of the stretch, since a fixed stride would miss senses that take turns.
+            state[word, 3] = state[word, 3] if below(next_random(&seed), state[word, 2]) else start + i
+            if state[word, 0] >= counts[word]:
+                state[word, 0], state[word, 2] = state[word, 0] - counts[word], 0
+                last = offsets[word] + state[word, 1]
+                state[word, 1] += 1
+                other = offsets[word] + below(next_random(&seed), state[word, 1])
+                positions[last] = positions[other]
+                positions[other] = state[word, 3]
+
+
+def independent(const int32_t[:, ::1] windows):
+    """The uses that bring new evidence: the first in their window, and between their two neighbours.
+
+    Repeats within a passage, and set phrases, would pass for senses. If little else is left, all are kept.
+    """
+    cdef Py_ssize_t n = windows.shape[0], middle = windows.shape[1] // 2, use, place, n_kept = 0
+    kept = np.arange(n)
+    cdef int64_t[::1] out = kept
+    cdef uint64_t[::1] seen = np.zeros(2 * n + 1, dtype=np.uint64)  # pairs of neighbours, by open addressing
+    cdef uint64_t pair, bits
+    with nogil:
+        for use in range(n):
+            place = middle - 1
+            while place > 0 and windows[use, place] != BREAK and windows[use, place] != windows[use, middle]:
+                place -= 1
+            if windows[use, place] == windows[use, middle]:
+                continue
+            bits = pair = <uint64_t>(windows[use, middle - 1] + 3) << 32 | (windows[use, middle + 1] + 3)
+            place = below(next_random(&bits), seen.shape[0])
+            while seen[place] and seen[place] != pair:
+                place = (place + 1) % seen.shape[0]
+            out[n_kept] = use
+            n_kept += not seen[place]
+            seen[place] = pair
+    return kept[:n_kept] if n_kept >= max(15, n // 20) else np.arange(n)
+
+
+def sum_rows(const float[:, ::1] rows, int width, const int64_t[::1] order, const int64_t[::1] offsets):
+    """For each i, the sum of rows[order[offsets[i]:offsets[i + 1]], :width]."""
+    sums = np.zeros((offsets.shape[0] - 1, width), dtype=np.float32)
+    cdef float[:, ::1] out = sums
+    cdef Py_ssize_t i, use
+    with nogil:
+        for i in range(out.shape[0]):
+            for use in range(offsets[i], offsets[i + 1]):
+                add_scaled(<Row>&out[i, 0], <Row>&rows[order[use], 0], 1, width // LANES)
+    return sums
+
+
+cdef inline int tally_window(
+    const int32_t* centre, int reach, int32_t* tallies, int32_t* touched
+) noexcept nogil:
+    """Add to the tally of each word near `centre`, and list those whose tally was 0. Returns how many."""
+    cdef int n_touched = 0, side, distance
+    cdef int32_t word
+    for side in range(-1, 2, 2):
+        for distance in range(1, reach + 1):
+            word = centre[side * distance]
+            if word == BREAK:
+                break
+            if word >= 0 and word != centre[0]:
+                touched[n_touched] = word
+                n_touched += tallies[word] == 0
+                tallies[word] += 1
+    return n_touched
+
+
+def keywords(
+    const int32_t[:, ::1] windows,
+    const int64_t[::1] order,
+    const int64_t[::1] use_offsets,
+    const int64_t[::1] sense_offsets,
+    const float[::1] frequencies,
+    int reach,
+    int n_best,
+):
+    """The context words that mark each sense, best first, padded with -1.
+
+    Sense s has the uses order[use_offsets[s]:use_offsets[s + 1]]. A context word scores
+    sqrt(times seen) * log(its rate there / its rate in the corpus or the word's other senses, if higher).
+    """
+    found = np.full((use_offsets.shape[0] - 1, n_best + 1), -1, dtype=np.int32)
+    cdef int32_t[:, ::1] best = found
+    cdef int32_t[:, ::1] room = np.zeros((4, frequencies.shape[0] + 1), dtype=np.int32)
+    cdef int32_t* in_word = &room[0, 0]
+    cdef int32_t* in_sense = &room[1, 0]
+    cdef int32_t* of_word = &room[2, 0]
+    cdef int32_t* of_sense = &room[3, 0]
+    cdef float[::1] scores = np.zeros(n_best + 1, dtype=np.float32)
+    cdef int64_t word, sense, use, first, last, n_own, n_other
+    cdef int32_t other
+    cdef const int32_t* centre
+    cdef int n_of_word, n_of_sense, i, place, middle = windows.shape[1] // 2
+    cdef float score, usual
+    with nogil:
+        for word in range(sense_offsets.shape[0] - 1):
+            first, last = use_offsets[sense_offsets[word]], use_offsets[sense_offsets[word + 1]]
+            n_of_word = 0
+            for use in range(first, last if sense_offsets[word + 1] - sense_offsets[word] > 1 else first):
+                n_of_word += tally_window(&windows[order[use], middle], reach, in_word, of_word + n_of_word)
+            for sense in range(sense_offsets[word], sense_offsets[word + 1]):
+                n_own, n_of_sense = use_offsets[sense + 1] - use_offsets[sense], 0
+                n_other = max(last - first - n_own, 1)
+                for use in range(use_offsets[sense], use_offsets[sense + 1]):
+                    centre = &windows[order[use], middle]
+                    n_of_sense += tally_window(centre, reach, in_sense, of_sense + n_of_sense)
+                scores[:] = 0
+                for i in range(n_of_sense):
+                    other = of_sense[i]
+                    if in_sense[other] > 1:
+                        usual = <float>(in_word[other] - in_sense[other]) / n_other
+                        usual = max(usual, 2 * reach * frequencies[other])
+                        score = sqrtf(in_sense[other] - 1) * logf(in_sense[other] / (n_own * usual) / 2)
+                        place = n_best
+                        while place > 0 and scores[place - 1] < score:
+                            scores[place], best[sense, place] = scores[place - 1], best[sense, place - 1]
+                            place -= 1
+                        scores[place], best[sense, place] = score, other
+                    in_sense[other] = 0
+            for i in range(n_of_word):
+                in_word[of_word[i]] = 0
+    return found[:, :n_best]

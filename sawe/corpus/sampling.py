@@ -1,0 +1,76 @@
+"""Samples the uses of each word, and fetches their windows in batches of bounded size."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sawe.corpus._uses import pick
+from sawe.corpus.numbered import WordIds
+from sawe.support.arrays import Counts, Ids, offsets_of
+from sawe.support.threads import run_all
+
+_USES_IN_BATCH = 400_000  # each batch costs one reading of the corpus
+_MOST_BATCHES = 16
+_USES_IN_CHUNK = 8_000
+_TOKENS_IN_BLOCK = 1 << 18
+
+
+class Uses(NamedTuple):
+    """Uses of some words: those of `words[i]` are the rows from `offsets[i]` to `offsets[i + 1]`."""
+
+    words: Ids
+    offsets: Counts
+    positions: Counts  # in the corpus
+    windows: Ids  # a row of word ids for each use, with the word in the middle
+
+    def part(self, first: int, last: int) -> Uses:
+        """The uses of `words[first:last]`."""
+        rows = slice(self.offsets[first], self.offsets[last])
+        offsets = self.offsets[first : last + 1] - rows.start
+        return Uses(self.words[first:last], offsets, self.positions[rows], self.windows[rows])
+
+    def chunks(self) -> list[Uses]:
+        """Parts that are each a short task for one thread."""
+        return [self.part(*bounds) for bounds in _cuts(self.offsets, _USES_IN_CHUNK)]
+
+
+def sample_uses(
+    text: WordIds, wanted: Counts, reach: int, seed: int, workers: int, among: Counts | None = None
+) -> Iterator[Uses]:
+    """Up to `wanted[w]` uses of each word, in random order, evenly spread over its first `among[w]`."""
+    among = text.counts if among is None else np.minimum(among, text.counts)
+    sizes = np.minimum(wanted, among)
+    offsets = offsets_of(sizes)
+    positions, state = np.zeros(offsets[-1], np.int64), np.zeros((len(sizes), 4), np.int64)
+    for start, ids in text.blocks():
+        pick(ids, start, among, offsets, state, positions, (seed + start) % 2**64)
+
+    words = np.flatnonzero(sizes).astype(np.int32)
+    everything = Uses(words, offsets_of(sizes[words]), positions, np.zeros((len(positions), 0), np.int32))
+    for bounds in _cuts(everything.offsets, max(_USES_IN_BATCH, len(positions) // _MOST_BATCHES)):
+        batch = everything.part(*bounds)
+        yield batch._replace(windows=_windows_at(text, batch.positions, reach, workers))
+
+
+def _cuts(offsets: Counts, size: int) -> Iterator[tuple[int, int]]:
+    """Runs of whole words, of about `size` uses each."""
+    starts = np.searchsorted(offsets, np.arange(0, offsets[-1], size))
+    return pairwise(np.union1d(starts, [len(offsets) - 1]).tolist())
+
+
+def _windows_at(text: WordIds, positions: Counts, reach: int, workers: int) -> Ids:
+    windows = np.empty((len(positions), 2 * reach + 1), np.int32)
+    blocks = positions // _TOKENS_IN_BLOCK
+    order = np.argsort(blocks.astype(np.min_scalar_type(blocks.max())), kind="stable")  # a radix sort
+    bounds = offsets_of(np.bincount(blocks))
+
+    def fetch(block: int) -> None:
+        start, rows = block * _TOKENS_IN_BLOCK, order[bounds[block] : bounds[block + 1]]
+        ids = text.read(start - reach, min(start + _TOKENS_IN_BLOCK, len(text.corpus)) + reach)
+        windows[rows] = sliding_window_view(ids, windows.shape[1])[positions[rows] - start]
+
+    run_all(fetch, np.flatnonzero(np.diff(bounds)).tolist(), workers)
+    return windows

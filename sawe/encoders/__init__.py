@@ -1,0 +1,9 @@
+"""From the uses of words to unit vectors."""
+
+from sawe.encoders.base import Encoder, Encoding, Recipe
+from sawe.encoders.ice import IceEncoder
+from sawe.encoders.recipe import CLASSIC_ICE, ICE, IDF_ICE, MEAN_ICE
+
+__all__ = ["CLASSIC_ICE", "ENCODERS", "ICE", "IDF_ICE", "MEAN_ICE", "Encoder", "Encoding", "Recipe"]
+
+ENCODERS: dict[str, type[Encoder]] = {IceEncoder.KIND: IceEncoder}

@@ -1,0 +1,80 @@
+"""What every encoder is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from sawe.files.archive import Archive, State
+from sawe.support.arrays import Counts, Floats, Ids, Mask
+from sawe.training.run import Run
+
+
+class Encoding(NamedTuple):
+    """A row for each use. Vectors are padded with zeros to a multiple of 16 floats."""
+
+    vectors: Floats  # of length 1; zero for a use without context
+    evidence: Floats  # how much the context says: 0 for nothing, about 1 for an average word's worth
+    cores: Floats  # a second view, of what is related to the word; no columns if there is none
+
+
+class Encoder(ABC):
+    """Turns uses of words into unit vectors. It is frozen, so that later training moves no decision.
+
+    A subclass is listed in `ENCODERS` under its `KIND`, by which a model file finds it again.
+    """
+
+    KIND: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """The floats in a vector."""
+
+    @property
+    @abstractmethod
+    def reach(self) -> int:
+        """The farthest token that can change a vector."""
+
+    @abstractmethod
+    def encode(self, ids: Ids, positions: Counts, with_cores: bool = False) -> Encoding:
+        """The uses at `positions` among word `ids`, which hold BREAK between passages. For any thread."""
+
+    @abstractmethod
+    def encode_definition(self, words: Ids) -> Floats:
+        """Where the vectors point of uses that are about `words`."""
+
+    @abstractmethod
+    def extended(self, run: Run) -> Self:
+        """For a vocabulary that has grown."""
+
+    @abstractmethod
+    def state(self) -> State:
+        """What `from_archive` reads."""
+
+    @classmethod
+    @abstractmethod
+    def from_archive(cls, archive: Archive, meta: dict[str, Any], n_words: int, vector_size: int) -> Self:
+        """The saved encoder, checked before any kernel sees it."""
+
+    def encode_windows(self, windows: Ids, with_cores: bool = False) -> Encoding:
+        """The use in the middle of each row."""
+        n_uses, length = windows.shape
+        return self.encode(windows.ravel(), np.arange(n_uses) * length + length // 2, with_cores)
+
+    def as_word_vectors(self, directions: Floats, vector_size: int) -> Floats:
+        """Differences of its vectors, in the space of the word vectors; zero if the two are unrelated."""
+        return np.zeros((len(directions), vector_size), np.float32)
+
+    def following(self, outputs: Floats) -> Self:
+        """One that reads these output vectors while they train; itself, if it reads none."""
+        return self
+
+    def function_words(self, run: Run) -> Mask:
+        """The words that go with any context, as far as it can tell."""
+        return np.zeros(len(run.inputs), bool)
+
+
+# Builds an encoder once the word passes are done. `ICE` is one.
+type Recipe = Callable[[Run], Encoder]

@@ -1,0 +1,143 @@
+"""The method: sample the uses of each word, encode them, cluster them, and count the senses that result."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sawe.clusterers import Clusterer, Sample, Split
+from sawe.corpus.numbered import Corpus
+from sawe.corpus.sampling import Uses, sample_uses
+from sawe.files.archive import fingerprint
+from sawe.senses.describe import KEYWORD_REACH, describe
+from sawe.senses.examples import Examples, Picks
+from sawe.senses.inventory import Inventory, Status
+from sawe.senses.labels import Labels, label_corpus
+from sawe.senses.scope import Scope
+from sawe.senses.seeds import seeded_split
+from sawe.senses.table import SenseTable
+from sawe.support.arrays import Bytes, Counts, Mask
+from sawe.support.progress import Progress
+from sawe.support.threads import in_threads
+from sawe.training.run import Run, Schedule, train_senses
+from sawe.training.trainer import Matrices
+
+USES_IF_NOT_EXAMINED = 100  # enough for keywords and examples
+
+type Found = tuple[SenseTable, Picks]
+
+
+def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule) -> Inventory:
+    """`scope.known` with new senses for the words in scope. Training, updates and `examine` all end here."""
+    known, renewed = scope.known, scope.renewed & (run.text.counts > 0)
+    examined, is_seeded = known.statuses == Status.EXAMINED, known.statuses == Status.SEEDED
+    plan = clusterer.prepare(run, known.encoder, examined, passes if scope.is_first else None)
+    known = replace(known, encoder=plan.encoder)
+    if plan.word_vectors is not None:
+        known = replace(known, table=replace(known.table, vectors=plan.word_vectors))
+    counts = np.maximum(run.objective.counts, 0.5)
+    frequencies, stop = (counts / counts.sum()).astype(np.float32), np.zeros(1, np.uint8)
+
+    def senses_of(uses: Uses) -> Found:
+        encoding = known.encoder.encode_windows(uses.windows, with_cores=True)
+        splits: dict[int, Split] = {}
+        for place, word in enumerate(uses.words.tolist()):
+            if word in scope.seeds:
+                splits[place] = seeded_split(scope.seeds[word], known.encoder)
+            elif examined[word] and not stop[0]:  # a clusterer may take seconds over these words
+                own, seed = slice(*uses.offsets[place : place + 2]), run.seed % 2**62 + word
+                sample = Sample(word, encoding.vectors[own], encoding.cores[own], uses.windows[own], seed)
+                if split := plan.split(sample):
+                    splits[place] = split
+        return describe(uses, encoding, splits, known, frequencies)
+
+    wanted = np.where(examined | is_seeded, clusterer.max_uses, USES_IF_NOT_EXAMINED) * renewed
+    with clusterer.splitting():
+        found = _gathered(_over_samples(senses_of, run, wanted, known.encoder.reach, stop), known.table)
+    draft = _with_found(known, renewed, found, scope, run.text.corpus)
+    labels, counts = label_corpus(draft, run.text, run.workers)
+    inventory = _numbered(_counted(draft, known, renewed, scope.counted, counts, labels), known, renewed)
+
+    _train_vectors(run, passes, inventory, labels, scope.trained & (is_seeded | (not plan.gives_vectors)))
+    for word in np.flatnonzero(renewed & inventory.is_split[:-2] & plan.averages_words).tolist():
+        run.inputs[word] = inventory.table.vectors[inventory.rows_of(word)].mean(axis=0)
+    return inventory
+
+
+def _over_samples(
+    work: Callable[[Uses], Found], run: Run, wanted: Counts, reach: int, stop: Bytes
+) -> Iterator[Found]:
+    """`work` on the sampled uses of a few words at a time, in threads."""
+    with Progress("finding senses", int(np.minimum(wanted, run.text.counts).sum()), "uses") as progress:
+        for batch in sample_uses(run.text, wanted, max(reach, KEYWORD_REACH), run.seed, run.workers):
+            chunks, stop[0] = batch.chunks(), 0
+            with in_threads(work, chunks, run.workers, stop) as results:
+                for uses, found in zip(chunks, results, strict=True):
+                    progress.advance(len(uses.positions))
+                    yield found
+
+
+def _gathered(parts: Iterator[Found], like: SenseTable) -> Found:
+    empty = like.take(np.arange(0))
+    tables, picks, n_rows = [empty], [Picks(np.arange(0), np.zeros((0, 2), np.float32), np.arange(0))], 0
+    representatives = bytearray()  # a stream rule's are too many to hold both in parts and joined
+    for table, own in parts:
+        representatives += table.representatives.tobytes()
+        tables.append(replace(table, representatives=empty.representatives))
+        picks.append(own._replace(rows=own.rows + n_rows))
+        n_rows += len(table)
+    rows = np.frombuffer(representatives, np.float32).reshape(-1, empty.representatives.shape[1])
+    joined = replace(SenseTable.joined(tables), representatives=rows)
+    return joined, Picks(*map(np.concatenate, zip(*picks, strict=True)))
+
+
+def _with_found(known: Inventory, renewed: Mask, found: Found, scope: Scope, corpus: Corpus) -> Inventory:
+    """With the senses that were `found` in place of those that the `renewed` words had."""
+    table, examples = found[0], Examples.quoted(found[1], corpus)
+    for word, senses in scope.seeds.items():
+        table.names[table.words == word] = list(senses)
+    if renewed.all():
+        return replace(known, table=table, examples=examples)
+    both = SenseTable.joined([known.table, table])
+    rows = np.flatnonzero(np.append(~renewed[known.table.words], np.ones(len(table), bool)))
+    examples = known.examples.followed_by(examples, len(known.table))
+    return known.rearranged(both, examples, rows[np.argsort(both.words[rows], kind="stable")])
+
+
+def _counted(
+    draft: Inventory, known: Inventory, renewed: Mask, adds: Mask, counts: Counts, labels: Labels
+) -> Inventory:
+    """New senses go by falling count, without those that won no use. `labels` follow them."""
+    table, is_new = draft.table, renewed[draft.table.words]
+    here = np.bincount(table.words, counts)
+    earlier = np.rint(
+        counts * (known.word_counts * adds / np.maximum(here, 1))[table.words]
+    )  # by their shares
+    table.counts[:] = np.where(is_new, counts + earlier, table.counts + counts * adds[table.words])
+    order = np.lexsort((np.where(is_new, -counts, table.numbers), table.words))
+    order = order[(~is_new | (counts > 0) | table.names.astype(bool))[order]]
+    labels.rows[order] = np.arange(len(order))
+    return draft.rearranged(table, draft.examples, order)
+
+
+def _numbered(after: Inventory, before: Inventory, renewed: Mask) -> Inventory:
+    """New senses take numbers never used before, unless a word had one sense and still has."""
+    table = after.table
+    is_same = renewed & ~after.is_split[:-2] & ~before.is_split[:-2]
+    fresh = before.next_numbers[table.words] + np.arange(len(table)) - after.offsets[table.words]
+    table.numbers[:] = np.where(renewed[table.words], fresh, table.numbers)
+    now, then = after.offsets[:-1][is_same], before.offsets[:-1][is_same]
+    table.numbers[now], table.names[now] = before.table.numbers[then], before.table.names[then]
+    next_numbers = np.maximum(before.next_numbers, table.numbers[after.offsets[1:] - 1] + 1)
+    return replace(after, next_numbers=next_numbers)
+
+
+def _train_vectors(run: Run, passes: Schedule, inventory: Inventory, labels: Labels, words: Mask) -> None:
+    """Against frozen output vectors, so that senses stay in the space of the words."""
+    table = inventory.table
+    gains = (inventory.is_split[:-2] & words)[table.words].astype(np.float32)
+    if passes.n_passes and gains.any():
+        # Another processor may find other senses, and then their passes have to start again.
+        run.checkpoint.keep({f"sense vectors {fingerprint([table.words, table.counts])}": table.vectors})
+        uses = table.counts * (gains > 0)
+        train_senses(run, passes, Matrices(table.vectors, run.outputs, run.nodes, uses, gains, False), labels)

@@ -1,0 +1,1 @@
+"""What every stage shares: array types, checks, messages, progress and threads."""

@@ -1,0 +1,34 @@
+"""Runs tasks on threads, so that errors and Ctrl-C reach the caller promptly."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+lazy from joblib import cpu_count
+
+from sawe.support.arrays import Bytes
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, within any container quota."""
+    return int(cpu_count())
+
+
+@contextmanager
+def in_threads[Task, Result](
+    work: Callable[[Task], Result], tasks: Iterable[Task], n_threads: int, stop: Bytes | None = None
+) -> Iterator[Iterator[Result]]:
+    """The results, in order. Leaving the block sets `stop[0]`, for work that watches it, and waits."""
+    pool = ThreadPoolExecutor(n_threads, "sawe")
+    try:
+        yield pool.map(work, tasks, buffersize=8 * n_threads)
+    finally:
+        if stop is not None:
+            stop[0] = 1
+        pool.shutdown(cancel_futures=True)
+
+
+def run_all[Task](work: Callable[[Task], None], tasks: Iterable[Task], n_threads: int) -> None:
+    """`in_threads`, for work that gives no result."""
+    with in_threads(work, tasks, n_threads) as results:
+        list(results)
