@@ -10,18 +10,18 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
-from harness import REFERENCE, in_own_process, measure, parser, plain_copy, print_row, print_setup
+from harness import REFERENCE, in_own_process, parser, plain_copy, print_row, print_setup
 
 import sawe
 from sawe import evaluate
-from sawe.clusterers import CLUSTERERS, CRP, MEAN_ICE, NPMSSG, Clusterer, KMeans
+from sawe.clusterers import CLUSTERERS, CRP, MEAN_ICE, Clusterer, KMeans
 from sawe.clusterers.base import Split
-from sawe.clusterers.streams import StreamClusterer
 
-ONE_SENSE, RANDOM_SENSES, GENSIM = "one sense", "random senses", "gensim"
-GENSIM_MEGABYTES = 10
+ONE_SENSE, RANDOM_SENSES = "one sense", "random senses"
+SAME_ENCODER = ("biscuit-classic", "mssg", "kmeans", "agglomerative", "spherical-kmeans")
 THESIS = {"shrink_windows": False, "sense_alpha": 0.02, "sense_min_alpha": 0.02}
 
 
@@ -30,17 +30,15 @@ class ThreeSenses(Clusterer):
 
     NAME = "three"
 
-    def split(self, ices, width, seed):
-        return Split.by_product(ices[:3], np.ones(3, np.int64))
+    def split(self, sample):
+        return Split.by_product(sample.vectors[:3], np.ones(3, np.int64))
 
 
-class Timed(sawe.SenseWord2Vec):
-    """Notes how long one sense pass takes."""
-
-    def _run_sense_passes(self, run, matrices, label):
-        started = time.perf_counter()
-        super()._run_sense_passes(run, matrices, label)
-        self.pass_seconds = (time.perf_counter() - started) / self.sense_epochs
+def random_labels(labels, block):
+    words = block.words.take(block.kept)
+    sizes = np.diff(labels.offsets)[words]
+    senses = labels.offsets[np.maximum(words, 0)] + np.random.default_rng(block.seed).integers(sizes)
+    return np.where(words >= 0, labels.rows[senses], words)
 
 
 class RandomSenses(sawe.SenseWord2Vec):
@@ -48,14 +46,9 @@ class RandomSenses(sawe.SenseWord2Vec):
 
     random = np.random.default_rng(1)
 
-    def _run_sense_passes(self, run, matrices, label):
-        def draw(block):
-            words = block.words.take(block.kept)
-            sizes = np.diff(label.offsets)[words]
-            senses = label.offsets[np.maximum(words, 0)] + np.random.default_rng(block.seed).integers(sizes)
-            return np.where(words >= 0, label.rows[senses], words)
-
-        super()._run_sense_passes(run, matrices, draw)
+    def train(self):
+        with patch("sawe.senses.labels.Labels.__call__", random_labels):
+            return super().train()
 
     def disambiguate(self, tokens, position):
         return self.random.dirichlet(np.ones(len(self.senses(tokens[position]))))
@@ -66,7 +59,7 @@ METHODS: dict[str, dict[str, Any]] = {
     RANDOM_SENSES: {"clusterer": ThreeSenses(ice=MEAN_ICE)},
     **{name: {"clusterer": name} for name in CLUSTERERS},
     "crp, by centre": {"clusterer": CRP(by_centre=True)},
-    "np-mssg, min_cosine=0.85": {"clusterer": NPMSSG(min_cosine=0.85)},
+    **{f"{name}, default ICE": {"clusterer": name, "encoder": sawe.ICE()} for name in SAME_ENCODER},
     "kmeans, estimated": {"clusterer": KMeans(n_senses="estimate")},
     "kmeans, centres": {"clusterer": KMeans(retrain=False)},
     "biscuit-classic, thesis": {"clusterer": "biscuit-classic", "vectors": None, **THESIS},
@@ -79,7 +72,7 @@ def run(name: str, corpus: Path, vectors: Path, data: Path, workers: int) -> dic
     if name == ONE_SENSE:
         model = sawe.Word2Vec(corpus_file=corpus, workers=workers, **REFERENCE)
     else:
-        kind = RandomSenses if name == RANDOM_SENSES else Timed
+        kind = RandomSenses if name == RANDOM_SENSES else sawe.SenseWord2Vec
         settings = {"vectors": sawe.Word2Vec.load(vectors, mmap="r"), **METHODS[name]}
         model = kind(corpus, epochs=0, workers=workers, **settings).train()
     seconds = time.perf_counter() - started
@@ -90,8 +83,6 @@ def run(name: str, corpus: Path, vectors: Path, data: Path, workers: int) -> dic
         model.save(vectors)
     else:
         row["senses"] = np.mean([len(model.senses(word)) for word in model.wv.index_to_key[:6000]])
-        if isinstance(model.clusterer, StreamClusterer):
-            row["pass"] = model.pass_seconds
     if name in CLUSTERERS:
         direct = evaluate.induction(model, semeval, direct=True)
         row |= {f"direct {score}": value for score, value in direct.scores.items()}
@@ -102,13 +93,6 @@ def run(name: str, corpus: Path, vectors: Path, data: Path, workers: int) -> dic
     return row
 
 
-def gensim_pass(corpus: Path, workers: int) -> dict[str, float]:
-    """One pass of gensim's skip-gram: timed on the start of the corpus, without reading it, and scaled up."""
-    with plain_copy(str(corpus), GENSIM_MEGABYTES) as start:
-        one, two = (measure("gensim", start, **REFERENCE | {"epochs": n}, workers=workers) for n in (1, 2))
-        return {"pass": (two.seconds - one.seconds) * corpus.stat().st_size / start.stat().st_size}
-
-
 def print_tables(rows: dict[str, dict[str, float]]) -> None:
     """Cost, then quality."""
 
@@ -117,14 +101,11 @@ def print_tables(rows: dict[str, dict[str, float]]) -> None:
         return " / ".join(f"{value:.{places}f}" for value in values) or "-"
 
     done = {name: rows[name] for name in METHODS if name in rows}
-    print_row("Method", "Time, s", "Peak, GB", "Senses", "One pass, s", "Against gensim", is_header=True)
+    print_row("Method", "Time, s", "Peak, GB", "Senses", is_header=True)
     for name, row in done.items():
-        figures = (cell(row, score, scale=1) for score in ("gigabytes", "senses", "pass"))
-        ratio = f"{rows[GENSIM]['pass'] / row['pass']:.1f}x" if "pass" in row and GENSIM in rows else "-"
-        print_row(name, f"{row['seconds']:.0f}", *figures, ratio)
+        figures = (cell(row, score, scale=1) for score in ("gigabytes", "senses"))
+        print_row(name, f"{row['seconds']:.0f}", *figures)
     print("\nTimes after the first leave out the word vectors. Senses is the mean of the top 6,000 words.")
-    if GENSIM in rows:
-        print(f"A pass of gensim's single-sense skip-gram takes {rows[GENSIM]['pass']:.0f} s.")
     print()
     columns = "SCWS avgSimC", "SCWS localSim", "CoarseWSD ARI", "SemEval ARI", "P / R", "Direct P / R", "WiC"
     print_row("Method", *columns, is_header=True)
@@ -142,25 +123,22 @@ def print_tables(rows: dict[str, dict[str, float]]) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--data", type=Path, help="default: the folder above the corpus's")
-    arguments.add_argument("--only", nargs="*", choices=[GENSIM, *METHODS], help="run just these")
+    arguments.add_argument("--only", nargs="*", choices=list(METHODS), help="run just these")
     arguments.add_argument("--keep", type=Path, help="a folder for the vectors and results, to add to later")
     options = arguments.parse_args()
     data = options.data or Path(options.corpus).resolve().parent.parent
     if not (data / "scws" / "ratings.txt").exists():
         arguments.error(f"{data} has no scws/ratings.txt; name the data folder with --data")
 
-    print_setup(options.workers, ["gensim", "scikit-learn"])
+    print_setup(options.workers, ["scikit-learn"])
     with plain_copy(options.corpus) as corpus, TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         vectors, results = folder / "vectors.sawe", folder / "results.jsonl"
-        names = [GENSIM, *METHODS] if options.only is None else options.only
+        names = list(METHODS) if options.only is None else options.only
         for name in dict.fromkeys(names if vectors.exists() else [ONE_SENSE, *names]):
             print(f"running {name}", file=sys.stderr)
-            if name == GENSIM:
-                row = gensim_pass(corpus, options.workers)
-            else:
-                row = in_own_process(run, name, corpus, vectors, data, options.workers)
+            row = in_own_process(run, name, corpus, vectors, data, options.workers)
             with results.open("a") as file:
                 print(json.dumps([name, row]), file=file)
         print_tables(dict(map(json.loads, results.read_text().splitlines())))

@@ -7,11 +7,11 @@ from sawe.corpus.tables import Table
 from sawe.files.archive import ModelFileError
 from sawe.models import KeyedVectors, SenseWord2Vec, Word2Vec
 from sawe.models.callbacks import CallbackAny2Vec
-from sawe.senses.queries import UnknownWordError
 from sawe.senses.sense import Sense
+from sawe.senses.spelling import UnknownWordError
 lazy import sawe.evaluate as evaluate
 lazy import sawe.report as report
-lazy from sawe.analysis.vectorizer import SenseVectorizer
+lazy from sawe.vectorizer import SenseVectorizer
 
 __version__ = "0.1.0"
 

@@ -1,1 +1,1 @@
-"""What is built on tagged text: senses by group, and vectors of documents."""
+"""What is built on tagged text."""

@@ -1,8 +1,9 @@
 """How the senses of words are shared out in groups of documents, such as years or sources."""
 
+import os
 import re
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from html import escape
 from itertools import zip_longest
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 lazy from scipy.sparse import csr_array
 
 from sawe.analysis.share_plot import Plot, plot_shares
+from sawe.corpus.documents import refuse_file_names
+from sawe.corpus.readers import Texts
 from sawe.corpus.tables import Table
 from sawe.senses.inventory import Inventory
 from sawe.senses.sense import Sense
@@ -22,7 +25,7 @@ from sawe.support.checks import check_topn
 from sawe.support.printing import printable
 from sawe.support.progress import Progress
 
-type Documents = Iterable[Sentence] | Table
+type Documents = Iterable[Sentence | os.PathLike[str]] | Table | Texts
 
 _STANDARD_ERRORS = 2.0
 _N_KEYWORDS = 3
@@ -108,17 +111,22 @@ class GroupShares:
         inventory: Inventory,
         batches: Callable[[Iterable[Sentence]], Iterator[Batch]],
         senses_of: Callable[[Key], list[Sense]],
+        read: Callable[[os.PathLike[str]], Iterable[Sentence]],
         documents: Documents,
         labels: Iterable[Any] | None,
     ) -> None:
         self._inventory, self._senses_of = inventory, senses_of
         numbers: dict[Any, int] = {}
+        spellings: dict[Any, Any] = {}  # a group goes by the first spelling of its label
         waiting: deque[int] = deque()  # the groups of the documents that are being tagged
 
         def numbered() -> Iterator[Sentence]:
             for document, label in _labelled(documents, labels):
-                waiting.append(numbers.setdefault(_plain(label), len(numbers)))
-                yield document
+                plain = _plain(label)
+                group = numbers.setdefault(spellings.setdefault(_value_of(plain), plain), len(numbers))
+                for sentence in read(document) if isinstance(document, os.PathLike) else [document]:
+                    waiting.append(group)
+                    yield sentence
 
         n_rows, found = len(inventory.table), [np.zeros((2, 0), np.int64)]
         with Progress("counting senses", None) as progress:
@@ -189,18 +197,21 @@ def _summed(parts: list[Counts]) -> Counts:
     return np.array([different, np.bincount(places, counts).astype(np.int64)])
 
 
-def _labelled(documents: Documents, labels: Iterable[Any] | None) -> Iterator[tuple[Sentence, Any]]:
+def _labelled(documents: Documents, labels: Iterable[Any] | None) -> Iterator[tuple[Any, Any]]:
     if isinstance(documents, Table):
         if labels is None and documents.group is not None:
             yield from documents.records()
             return
         documents = (text for text, _ in documents.records())
+    if isinstance(documents, Texts):
+        labels, documents = documents.names if labels is None else labels, documents.texts
     for name, given in (("documents", documents), ("labels", labels)):
-        if isinstance(given, str) or not isinstance(given, Iterable) or hasattr(given, "columns"):
+        if isinstance(given, str | Mapping) or not isinstance(given, Iterable) or hasattr(given, "columns"):
             raise TypeError(
                 f"{name} must be a list or a column, with a label for each document (or pass a Table with "
                 f"a group), not {type(given).__name__}"
             )
+    refuse_file_names(documents)
     assert labels is not None
     end: Any = object()
     for n_pairs, (document, label) in enumerate(zip_longest(documents, labels, fillvalue=end)):
@@ -218,6 +229,12 @@ def _plain(label: Any) -> Any:
     if str(label) in _MISSING:
         return None
     return label.item() if isinstance(label, np.number | np.bool_) else label
+
+
+def _value_of(label: Any) -> Any:
+    """The same for 1990, 1990.0, "1990" and "1990.0", as tables with a missing value write them."""
+    whole = re.fullmatch(r"(-?[1-9]\d{0,17}|0)(\.0+)?", label.strip()) if isinstance(label, str) else None
+    return int(whole[1]) if whole else label.strip() if isinstance(label, str) else label
 
 
 def _in_order(labels: list[Any]) -> list[Any]:

@@ -120,7 +120,7 @@ def examine(
         raise UsageError("give words to examine, or --seeds")
     text, given = reader.corpus(corpus, apart=[seeds]), read_seeds(seeds)
     with _editing(model, output, examples, force, as_data, [text, seeds]) as (source, changed):
-        source.workers = -1  # the model may come from another machine
+        reader.adapt(source).workers = -1  # the model may come from another machine
         source.examine(words or (), text, seeds=given)
         changed += [*(words or ()), *(given or ())]
 

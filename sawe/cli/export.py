@@ -4,6 +4,7 @@ import csv
 import io
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import batched
 from typing import Annotated, Any, BinaryIO
 
@@ -86,6 +87,9 @@ def export(
     source = open_model_or_vectors(model) if what == "wv" else open_model(model)
     if isinstance(source, KeyedVectors) or what != "senses":
         vectors = source if isinstance(source, KeyedVectors) else getattr(source, what)
+        if getattr(source, "terms", None):  # these formats end a key at a space
+            keys: list[Any] = [str(key).replace(" ", "_") for key in vectors.index_to_key]
+            vectors = KeyedVectors.from_rows(replace(vectors.to_rows(), keys=keys))
         vectors.save_word2vec_format(target, binary=form == "binary")
         return
     if examples and not len(source.inventory.examples.rows):

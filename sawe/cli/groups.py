@@ -14,7 +14,9 @@ from sawe.cli.models import open_model
 from sawe.cli.options import Corpus, Force, Json, Model, refuse
 from sawe.cli.output import as_json, show_shares, show_table
 from sawe.cli.outputs import check_output
+from sawe.corpus.documents import passages_of
 from sawe.corpus.files import Files
+from sawe.corpus.reading import Reading
 from sawe.corpus.tables import Table
 from sawe.files.signatures import PLOT
 from sawe.files.streams import extension_of, name_of
@@ -71,9 +73,9 @@ def groups(
         raise UsageError("one file is one group; name several, or a table's column of labels with --group")
     if plot is not None:
         check_output(plot, PLOT, [model, text], force)
-    source = open_model(model)
+    source = reader.adapt(open_model(model))
     known = [source.senses(word)[0].word for word in words or ()]  # before the long part
-    documents, labels = tee(_labelled(text, width))
+    documents, labels = tee(_labelled(text, source.reading, width))
     shares = source.shares_by_group((each for each, _ in documents), (label for _, label in labels))
 
     if known:
@@ -97,7 +99,7 @@ def groups(
         complain(f"no word's senses differ between the {len(shares.groups):,} groups by more than chance")
 
 
-def _labelled(text: Files, width: int | None) -> Iterator[tuple[str, Any]]:
+def _labelled(text: Files, reading: Reading, width: int | None) -> Iterator[tuple[str, Any]]:
     for file in text.files:
         label = name_of(file.given)
         if len(text.paths) == 1 and len(text.files) > 1:
@@ -108,7 +110,7 @@ def _labelled(text: Files, width: int | None) -> Iterator[tuple[str, Any]]:
                 yield document, _binned(label if text.group is None else own, width, file.path)
         else:
             binned = _binned(label, width, file.path)
-            yield from ((piece, binned) for piece in text.text_of(file))
+            yield from ((passage, binned) for passage in passages_of(text.chunks_of(file, reading.unwrap)))
 
 
 def _binned(label: str | None, width: int | None, file: str) -> str | None:

@@ -29,7 +29,8 @@ def info(model: ModelOrVectors, as_data: Json = False) -> None:
     settings = facts.pop("settings", {})
     if settings:
         clusterer = settings["clusterer"]
-        facts |= {"tokenizer": settings["tokenizer"], "clusterer": clusterer["name"]}
+        facts |= {"tokenizer": settings["tokenizer"], "lemmas": settings["lemmas"] or "none"}
+        facts |= {"terms": len(settings["terms"]), "lines": settings["lines"], "clusterer": clusterer["name"]}
         facts |= {name: clusterer[name] for name in ("granularity",) if name in clusterer}
         facts |= {name: settings[name] for name in MAIN_SETTINGS}
     if facts.pop("has_examples", False):
@@ -47,6 +48,7 @@ def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
     statuses = np.bincount(inventory.statuses, minlength=len(Status))
     return {
         "tokens": model.corpus_total_words,
+        "joined_lines": model.joined_lines,
         "words": len(model.wv),
         "senses": len(inventory.table),
         "words_with_several_senses": int(inventory.is_split.sum()),

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import typer
 
-from sawe.cli.options import STREAM, known_encoding, refuse
+from sawe import SenseWord2Vec
+from sawe.cli.options import STREAM, TokenizerName, find_function, known_encoding, refuse
 from sawe.corpus.files import STDIN, Files
 from sawe.corpus.tables import Table
 from sawe.support.messages import UsageError
@@ -31,6 +32,14 @@ class Reader:
     encoding: Annotated[list[str] | None, _option("[PATTERN=]NAME", "Of all files, or of some.")] = None
     include: Annotated[list[str] | None, _option("PATTERN", "In folders, read only these files.")] = None
     exclude: Annotated[list[str] | None, _option("PATTERN", "In folders, leave out these.")] = None
+    lines: Annotated[str | None, _option("auto|joined|separate", "Whether line breaks end passages.")] = None
+    tokenizer: TokenizerName = None
+
+    def adapt(self, model: SenseWord2Vec) -> SenseWord2Vec:
+        """`model`, set to read text as these options say."""
+        model.tokenizer = find_function(self.tokenizer) or model.tokenizer
+        model.reading = replace(model.reading, lines=self.lines or model.reading.lines)
+        return model
 
     def corpus(
         self, paths: list[str] | None, group: str | None = None, apart: Iterable[str | None] = ()

@@ -1,8 +1,11 @@
 """The arguments that several commands share."""
 
+import os
+import pkgutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -38,11 +41,27 @@ OutputOrStream = Annotated[str, typer.Option("--output", "-o", metavar="FILE", h
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Top = Annotated[int, typer.Option("--top", "-n", min=1, metavar="N", help="How many to list.")]
 MinCount = Annotated[int, typer.Option(min=0, metavar="N", help="Leave out words with fewer uses.")]
+TokenizerName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="words, whitespace, or module:function.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output, whatever it holds.")]
 Examples = Annotated[
     bool | None,
     typer.Option(help="Whether to write example lines, which quote the corpus, to MODEL.examples."),
 ]
+
+
+def find_function(name: str | None) -> Any:
+    """The function that `module:function` names, also in the working folder; any other name as it is."""
+    if name is None or ":" not in name:
+        return name
+    sys.path.append(os.getcwd())
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UsageError(
+            f"cannot find the tokenizer {name} ({error}); install it, or correct the name"
+        ) from None
 
 
 def refuse(reason: str, **options: object) -> None:

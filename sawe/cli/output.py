@@ -29,7 +29,6 @@ SENSE_FIELDS = (
 )
 
 _UNWRAPPED = 10_000  # the width in a pipe, where a row should stay one line
-_N_SHOWN = 6
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
@@ -69,11 +68,9 @@ def show_senses(senses: Sequence[Sense], n_examples: int) -> None:
         name = f" ({sense.name})" if sense.name else ""
         size = f"  {sense.share:.0%}, {sense.count:,} use{'s' * (sense.count != 1)}"
         _show(Text.assemble((printable(sense.key + name), "bold cyan"), size))
-        facts: list[tuple[str, object]] = [
-            ("note", sense.note),
-            ("neighbors", ", ".join(map(str, sense.neighbors[:_N_SHOWN]))),
-            ("keywords", ", ".join(map(str, sense.keywords[:_N_SHOWN]))),
-            *(("example", example) for example in sense.examples[:n_examples]),
+        facts = [
+            *list(sense.facts().items())[:-1],
+            *(("example", each) for each in sense.examples[:n_examples]),
         ]
         show_table((), [(Text(f"  {label:<9}", "dim"), fact) for label, fact in facts if fact])
 
@@ -87,10 +84,19 @@ def show_shares(table: ShareTable) -> None:
 
 def sense_fields(sense: Sense, n_examples: int) -> dict[str, Any]:
     """A sense for JSON. It holds corpus text only if `n_examples` is above 0."""
-    fields = {name: getattr(sense, name) for name in SENSE_FIELDS} | {"share": round(sense.share, 6)}
+    fields = {name: getattr(sense, name) for name in SENSE_FIELDS} | {
+        "share": round(sense.share, 6),
+        "forms": sense.forms,
+    }
     if n_examples:
         fields["examples"] = [
-            {"text": str(each), "start": each.start, "end": each.end, "source": each.source}
+            {
+                "text": str(each),
+                "start": each.start,
+                "end": each.end,
+                "source": each.source,
+                "line": each.line,
+            }
             for each in sense.examples[:n_examples]
         ]
     return fields
@@ -102,7 +108,7 @@ def _cell(value: object) -> Any:
     text = Text(printable(value))
     if isinstance(value, Example):
         text.stylize("bold", value.start, value.end)
-        text.append(printable(f" ({value.source})") if value.source else "", "dim")
+        text.append(printable(f" ({value.citation})") if value.source else "", "dim")
     return text
 
 

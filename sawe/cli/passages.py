@@ -4,23 +4,23 @@ import codecs
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from sawe.corpus.files import TextFile
-from sawe.corpus.tokenizers import BuiltInTokenizer
+from sawe.corpus.layout import with_newlines
+from sawe.corpus.text_files import paragraph_end
 from sawe.files.text import TextDecodeError
-from sawe.support.arrays import Counts
 
 CHUNK = 1 << 18  # bytes read at once, and the characters from which a line is tagged in parts
+OVERLAP = 4096  # characters
 
 
 class Passage(NamedTuple):
-    """Whole lines, or a part of a long one. Tokens outside `own` are context, answered in another passage."""
+    """Whole lines, or a part of a long one. Tokens that start outside `own` are answered in another."""
 
     text: str  # each line ends in "\n" unless it goes on; CRLF has become " \n", so offsets hold
     start: int  # the offset of `text` in the input
     line: int  # the number of its first line
-    own: slice
+    own: range
+    marked: str | None = None  # the same without its markup, if it has any
 
 
 def read_text(source: TextFile) -> Iterator[str]:
@@ -36,12 +36,12 @@ def read_text(source: TextFile) -> Iterator[str]:
             try:
                 text = held + decoder.decode(data, has_ended)
             except UnicodeDecodeError as error:
-                before = _with_newlines(held + error.object[: error.start].decode(error.encoding, "replace"))
+                before = with_newlines(held + error.object[: error.start].decode(error.encoding, "replace"))
                 raise TextDecodeError.at(
                     f"{name}, line {line + before.count(chr(10))}", error, encoding
                 ) from None
             held = "\r" if text.endswith("\r") and not has_ended else ""  # it may be half of a CRLF
-            text = _with_newlines(text.removesuffix(held))
+            text = with_newlines(text.removesuffix(held))
             if (null := text.find("\0")) >= 0:
                 line += text.count("\n", 0, null)
                 raise TextDecodeError.zero_byte(f"{name}, line {line}")
@@ -49,33 +49,20 @@ def read_text(source: TextFile) -> Iterator[str]:
             yield text
 
 
-def passages(chunks: Iterator[str], tokenizer: BuiltInTokenizer, reach: int) -> Iterator[Passage]:
-    """Parts of a long line overlap by `reach` tokens, so that each token keeps its whole context."""
-    held, start, line, n_answered, enough = "", 0, 1, 0, CHUNK
+def passages(chunks: Iterator[str]) -> Iterator[Passage]:
+    """Parts of a long line overlap, so that each token keeps its whole context."""
+    held, start, line, answered = "", 0, 1, 0
     for chunk in chunks:
         held += chunk
-        if "\n" in chunk:
-            cut = held.rfind("\n") + 1
-            yield Passage(held[:cut], start, line, slice(n_answered, None))
-            held, start, line, n_answered = held[cut:], start + cut, line + chunk.count("\n"), 0
-            enough = CHUNK
-        if len(held) >= enough:
-            spans = token_spans(held, tokenizer)
-            stop = len(spans) - reach - 1  # the last token may be incomplete
-            if stop > max(n_answered, reach):
-                yield Passage(held, start, line, slice(n_answered, stop))
-                cut = int(spans[stop - reach, 0])
-                held, start, n_answered = held[cut:], start + cut, reach
-            enough = max(CHUNK, 2 * len(held))
+        # Whole lines are answered at once. After part of a line, more is sure to follow.
+        if "\n" in held and (held.endswith("\n") or len(held) > CHUNK // 2):
+            cut = len(held) if held.endswith("\n") and len(chunk) < CHUNK else paragraph_end(held)
+            yield Passage(held[:cut], start, line, range(answered, cut))
+            held, start, line = held[cut:], start + cut, line + held.count("\n", 0, cut)
+            answered = 0
+        if len(held) >= CHUNK + 2 * OVERLAP and "\n" not in held:
+            stop = len(held) - OVERLAP
+            yield Passage(held, start, line, range(answered, stop))
+            held, start, answered = held[stop - OVERLAP :], start + stop - OVERLAP, OVERLAP
     if held:
-        yield Passage(held + "\n", start, line, slice(n_answered, None))
-
-
-def token_spans(text: str, tokenizer: BuiltInTokenizer) -> Counts:
-    """The start and end of each token."""
-    spans = tokenizer.scanner.spans(text)
-    return spans[np.flatnonzero(spans[:, 1] > spans[:, 0])]
-
-
-def _with_newlines(text: str) -> str:
-    return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
+        yield Passage(held.removesuffix("\n") + "\n", start, line, range(answered, len(held)))

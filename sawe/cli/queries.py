@@ -10,7 +10,16 @@ from sawe import KeyedVectors, SenseWord2Vec, UnknownWordError
 from sawe.analysis.groups import gloss
 from sawe.cli.errors import complain
 from sawe.cli.models import open_model, open_model_or_vectors
-from sawe.cli.options import Json, MinCount, Model, ModelOrVectors, Top, each_known
+from sawe.cli.options import (
+    Json,
+    MinCount,
+    Model,
+    ModelOrVectors,
+    TokenizerName,
+    Top,
+    each_known,
+    find_function,
+)
 from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
 from sawe.senses.sense import Sense, find_neighbors
 from sawe.support.messages import UsageError
@@ -112,6 +121,7 @@ def explain(
     word: Annotated[str, typer.Argument(metavar="WORD")],
     sentence: Annotated[list[str], typer.Argument(metavar="SENTENCE", help="Text that holds the word.")],
     top: Top = 5,
+    tokenizer: TokenizerName = None,
     as_data: Json = False,
 ) -> None:
     """Show a word's sense in a sentence, and why.
@@ -124,6 +134,7 @@ def explain(
       sawe explain letters.sawe bank "we fished from the bank of the river"
     """
     source, text = open_model(model), " ".join(sentence)
+    source.tokenizer = find_function(tokenizer) or source.tokenizer
     if len(word.split()) > len(text.split()):
         raise UsageError("give the word first, and then the sentence")
     own = source.senses(word)

@@ -1,4 +1,4 @@
-"""Reads the file that --seeds names."""
+"""Reads the files that --seeds and --terms name."""
 
 import json
 from collections import Counter
@@ -15,11 +15,7 @@ def read_seeds(path: str | None) -> Seeds | None:
     """The seeds in a JSON file."""
     if path is None:
         return None
-    try:
-        with open_text(path) as file:
-            text = file.read()
-    except TextDecodeError as error:  # --encoding is the corpus's
-        raise ValueError(Message(error.args[-1].problem, "save the seeds as UTF-8")) from None
+    text = _utf8(path, "seeds")
     try:
         seeds: Seeds = json.loads(text, object_pairs_hook=_without_repeats)
         check_seeds(seeds)
@@ -39,3 +35,26 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if count > 1:
             raise ValueError(f"{name!r} is given {count} times; join them into one")
     return dict(pairs)
+
+
+def read_terms(path: str | None) -> list[str]:
+    """The terms in a file that has one on each line."""
+    if path is None:
+        return []
+    terms = [line.strip() for line in _utf8(path, "terms").splitlines() if line.strip()]
+    if odd := next((term for term in terms if "\t" in term or term.startswith('"')), None):
+        raise ValueError(f"{path} has the line {odd!r:.80}; write one term on each line, with nothing else")
+    if not terms:
+        raise ValueError(f"{path} has no terms; write one on each line")
+    return terms
+
+
+def _utf8(path: str, what: str) -> str:
+    try:
+        with open_text(path) as file:
+            text = file.read()
+    except TextDecodeError as error:  # --encoding is the corpus's
+        raise ValueError(Message(error.args[-1].problem, f"save the {what} as UTF-8")) from None
+    if "\0" in text:
+        raise ValueError(f"{path} holds zero bytes; save the {what} as UTF-8")
+    return text.replace("\ufeff", "")

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Annotated, Any
+from itertools import pairwise, tee
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import typer
@@ -17,13 +18,14 @@ from sawe.cli.models import open_model
 from sawe.cli.options import STREAM, Force, Model, OutputOrStream, refuse
 from sawe.cli.output import as_json, inert
 from sawe.cli.outputs import TAGS, check_output
-from sawe.cli.passages import Passage, passages, read_text, token_spans
+from sawe.cli.passages import Passage, passages, read_text
 from sawe.corpus.files import SPREADSHEETS, Files, TextFile
+from sawe.corpus.layout import line_ends
 from sawe.corpus.tables import Table
-from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer
 from sawe.files.streams import extension_of, write_binary
 from sawe.senses.inventory import Inventory
 from sawe.senses.tagging import MOST_THREADS, Batch, Batcher, keys_of
+from sawe.support.arrays import Counts, objects
 from sawe.support.messages import UsageError
 from sawe.support.printing import printable
 
@@ -68,38 +70,65 @@ def tag(
         refuse("is for lines of keys; rows always have the name", names=names)
     if extension_of(output) in (".csv", *SPREADSHEETS):
         raise UsageError(f"{output} would not open; for a spreadsheet, give --offsets and end it in .tsv")
-    source, paths = open_model(model), paths or [STREAM]
-    inventory, tokenizer = source.inventory, source.tokenizer or WHITESPACE
-    if not isinstance(tokenizer, BuiltInTokenizer):
-        raise UsageError("this model's tokenizer was a function, so it can read text only from Python")
+    source, paths = reader.adapt(open_model(model)), paths or [STREAM]
     for path in paths:
         if " " in path and not (os.path.splitext(path)[1][1:] or os.path.exists(os.path.expanduser(path))):
             raise FileNotFoundError(f"there is no file {path!r:.80}; to tag a sentence, pipe it in with echo")
     text = reader.corpus(paths)
     check_output(output, TAGS, [model, text], force)
     cites_files = len(paths) > 1 or len(text.files) > 1 or os.path.isdir(os.path.expanduser(paths[0]))
-    write = _Rows(inventory, tokenizer, as_data) if offsets or as_data else _Keys(keys_of(inventory, names))
-    make_batch = Batcher(inventory, tokenizer, workers)
+    inventory, batcher = source.inventory, Batcher(source.inventory, source.reading, workers)
+    write = _Rows(inventory, as_data) if offsets or as_data else _Keys(keys_of(inventory, names))
     header = "file\t" * cites_files + "\t".join(COLUMNS) + "\n" if offsets and not as_data else ""
     if header and output != STREAM:  # Excel reads a file as UTF-8 only if it has the mark
         header = "\ufeff" + header
     with _writer(output) as emit:
         for file in text.files:
-            for passage in _passages(text, file, tokenizer, inventory.encoder.reach):
-                batch = make_batch(passage.text.removesuffix("\n").split("\n"))
-                emit(header + write(passage, batch, file.path if cites_files else None))
+            for passage in _passages(text, file):
+                tagged = _Tagged.of(passage, batcher)
+                emit(header + write(tagged, file.path if cites_files else None))
                 header = ""
         emit(header)
 
 
-def _passages(text: Files, file: TextFile, tokenizer: BuiltInTokenizer, reach: int) -> Iterator[Passage]:
+def _passages(text: Files, file: TextFile) -> Iterator[Passage]:
     """Each row of a table counts as a line, with offsets of its own."""
     if isinstance(text, Table):
         for number, (cell, _) in enumerate(text.records_of(file), 1):
-            yield Passage(cell.replace("\n", " ") + "\n", 0, number, slice(0, None))
+            yield Passage(cell.replace("\n", " ") + "\n", 0, number, range(len(cell)))
         return
     with text.naming_odd_files():
-        yield from passages(read_text(file), tokenizer, reach)
+        source, again = tee(read_text(file))
+        if (marked := text.without_markup(file, source)) is None:
+            del again
+            yield from passages(source)
+            return
+        whole, start, line = "".join(again).removesuffix("\n") + "\n", 0, 1
+        for part in marked:
+            own = whole[start : start + len(part)]
+            yield Passage(own, start, line, range(len(own)), part[: len(own)])
+            start, line = start + len(part), line + own.count("\n")
+
+
+class _Tagged(NamedTuple):
+    """The tokens that a passage answers for, and the line of each, counted within it."""
+
+    passage: Passage
+    batch: Batch
+    own: slice
+    spans: Counts
+    lines: Counts
+
+    @classmethod
+    def of(cls, passage: Passage, batcher: Batcher) -> _Tagged:
+        reading, index = batcher.reading, batcher.inventory.index
+        marked = reading.mend(passage.marked or reading.unwrap(passage.text), index)
+        batch = batcher.of_strings([passage.text], marked + "\n")
+        assert batch.spans is not None
+        own = slice(*np.searchsorted(batch.spans[:, 0], [passage.own.start, passage.own.stop]))
+        return cls(
+            passage, batch, own, batch.spans[own], np.searchsorted(line_ends(marked), batch.spans[own, 0])
+        )
 
 
 @contextmanager
@@ -116,31 +145,33 @@ def _writer(output: str) -> Iterator[Callable[[str], object]]:
 
 
 class _Keys:
-    """A line of keys for each line."""
+    """A line of keys for each line. A term has "_" for its spaces."""
 
     def __init__(self, keys: NDArray[np.object_]) -> None:
-        self.keys = keys
+        self.keys, self.is_in_line = objects([key.replace(" ", "_") for key in keys.tolist()]), False
 
-    def __call__(self, passage: Passage, batch: Batch, _: str | None) -> str:
-        lines: list[list[Any]] = batch.keys(self.keys)
-        lines[0] = lines[0][passage.own]
-        before, after = " " * bool(passage.own.start), "\n" * passage.text.endswith("\n")
-        return before + "\n".join(map(" ".join, lines)) + after
+    def __call__(self, tagged: _Tagged, _: str | None) -> str:
+        keys: list[Any] = tagged.batch.keys(self.keys)[0][tagged.own]
+        bounds = np.searchsorted(tagged.lines, np.arange(tagged.passage.text.count("\n") + 2)).tolist()
+        lines = [" ".join(keys[start:stop]) for start, stop in pairwise(bounds)]
+        before = " " * (self.is_in_line and bool(lines[0]))
+        self.is_in_line = bool(lines[-1]) or (self.is_in_line and len(lines) == 1)
+        return before + "\n".join(lines)
 
 
 class _Rows:
     """A row for each token. What depends only on the sense is written once for each."""
 
-    def __init__(self, inventory: Inventory, tokenizer: BuiltInTokenizer, is_json: bool) -> None:
-        self.tokenizer, self.is_json = tokenizer, is_json
+    def __init__(self, inventory: Inventory, is_json: bool) -> None:
+        self.is_json = is_json
         self.cell = lru_cache(_MOST_REMEMBERED)(as_json if is_json else _tsv_cell)
         self.senses = np.full(len(inventory.table) + 1, None, object)  # the last is for unknown tokens
         self.steps = np.array([*(str(n / _STEPS) for n in range(_STEPS + 1)), self.cell(None)], object)
 
-    def __call__(self, passage: Passage, batch: Batch, file: str | None) -> str:
-        rows, sureness = batch.likeliest()
-        rows, sureness = rows[passage.own], sureness[passage.own]
-        spans, inventory = token_spans(passage.text, self.tokenizer)[passage.own], batch.inventory
+    def __call__(self, tagged: _Tagged, file: str | None) -> str:
+        passage, batch, own, spans, lines = tagged
+        (rows, sureness), inventory = batch.likeliest(), batch.inventory
+        rows, sureness = rows[own], sureness[own]
         for row in np.unique(rows[~self.senses[rows].astype(bool)]).tolist():
             key, name = (None, None) if row < 0 else (inventory.keys[row], inventory.table.names[row])
             between = ', "name": ' if self.is_json else "\t"
@@ -149,22 +180,21 @@ class _Rows:
             opening = '"line": ' if file is None else f'"file": {self.cell(file)}, "line": '
         else:
             opening = "" if file is None else f"{self.cell(file)}\t"
-        lines = np.array([f"{opening}{passage.line + n}" for n in range(len(batch.sentences))], object)
+        openings = objects([f"{opening}{passage.line + n}" for n in range(lines.max(initial=0) + 1)])
         columns = zip(
-            lines[batch.sentence_of_token()[passage.own]].tolist(),
+            openings[lines].tolist(),
             *(spans + passage.start).T.tolist(),
-            map(self.cell, self.tokenizer.scanner.split(passage.text)[passage.own]),
+            map(self.cell, map(passage.text.__getitem__, map(slice, *spans.T.tolist()))),
             self.senses[rows].tolist(),
             self.steps[np.where(rows < 0, -1, np.rint(sureness * _STEPS).astype(int))].tolist(),
             strict=True,
         )
         if not self.is_json:
             return "".join([f"{n}\t{a}\t{b}\t{text}\t{sense}\t{p}\n" for n, a, b, text, sense, p in columns])
-        objects = (
+        return "".join(
             f'{{{n}, "start": {a}, "end": {b}, "text": {text}, "key": {sense}, "probability": {p}}}\n'
             for n, a, b, text, sense, p in columns
         )
-        return "".join(objects)
 
 
 def _tsv_cell(text: str | None) -> str:

@@ -13,10 +13,10 @@ from sawe import SenseWord2Vec, Word2Vec
 from sawe.cli.errors import complain
 from sawe.cli.info import facts_of
 from sawe.cli.inputs import Reader
-from sawe.cli.options import Corpus, Examples, Force, Json, SeedsFile
+from sawe.cli.options import Corpus, Examples, Force, Json, SeedsFile, find_function
 from sawe.cli.output import as_json
 from sawe.cli.outputs import CHECKPOINT, SENSE_MODEL, check_output
-from sawe.cli.seeds import read_seeds
+from sawe.cli.seeds import read_seeds, read_terms
 from sawe.clusterers import CLUSTERERS
 from sawe.files.atomic import locked
 from sawe.support.messages import UsageError
@@ -39,7 +39,12 @@ def train(
     output: Annotated[str, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     reader: Reader,
     group: Annotated[str | None, typer.Option(metavar="NAME", help="A column for examples to cite.")] = None,
-    tokenizer: Annotated[str, typer.Option(metavar="NAME", help="words, or whitespace.")] = "words",
+    lemmas: Annotated[
+        str | None, typer.Option(metavar="LANGUAGE", help="One entry for all forms, as in de.")
+    ] = None,
+    terms: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Headwords of several words, one a line.")
+    ] = None,
     clusterer: Annotated[str | None, _setting(", ".join(CLUSTERERS) + ".", "clusterer", "NAME")] = None,
     granularity: Annotated[
         float | None, _setting("From 0, homonyms only, to 1, fine shades.", "granularity", "X")
@@ -84,13 +89,14 @@ def train(
       sawe train big.txt.gz -o big.sawe --checkpoint big.checkpoint
     """
     given = {name: value for name, value in locals().items() if name in _PARAMETERS and value is not None}
-    text = reader.corpus(corpus, group, apart=[vectors, seeds])
-    check_output(output, SENSE_MODEL, inputs := [text, vectors, seeds, checkpoint], force)
+    text = reader.corpus(corpus, group, apart=[vectors, seeds, terms])
+    check_output(output, SENSE_MODEL, inputs := [text, vectors, seeds, terms, checkpoint], force)
     if checkpoint is not None:
-        check_output(checkpoint, CHECKPOINT, [text, vectors, seeds, output], False)
+        check_output(checkpoint, CHECKPOINT, [text, vectors, seeds, terms, output], False)
     if vectors is not None and not os.path.isfile(vectors):
         raise FileNotFoundError(f"there is no file {vectors!r}; check --vectors")
-    given |= {"corpus": text, "seeds": read_seeds(seeds)}
+    given |= {"corpus": text, "seeds": read_seeds(seeds), "terms": read_terms(terms)}
+    given |= {"tokenizer": find_function(reader.tokenizer), "lines": reader.lines or "auto"}
     try:
         model = SenseWord2Vec(**given)
     except (TypeError, ValueError) as error:
@@ -120,6 +126,10 @@ def train(
     if as_data:
         print(as_json({"model": output, "seconds": round(seconds, 1), **facts}))
         return
+    if model.joined_lines:
+        complain(
+            f"{model.joined_lines:,} line breaks were read as lying within passages; --lines overrules that"
+        )
     size = "{tokens:,} tokens gave {senses:,} senses of {words:,} words".format(**facts)
     kept = f"{output}.examples quotes the corpus" if examples else "--examples would keep example lines"
     complain(f"{size} in {seconds:.0f} s ({kept}); next, try `sawe ambiguous {shlex.quote(output)}`")

@@ -217,17 +217,22 @@ class MSSG(StreamClusterer):
 class NPMSSG(StreamClusterer):
     """MSSG that opens a sense when the best cosine is under `min_cosine`, the paper's lambda.
 
-    Plain means of trained vectors all point much the same way, so the published -0.5 seldom splits a word.
+    Plain means of trained vectors all point much the same way, so the published -0.5 splits no word. By
+    default it is the lowest quarter of the cosines among the word's first 20 ICEs.
     """
 
     NAME: ClassVar[str] = "np-mssg"
+    N_PEEKED: ClassVar[int] = 20
 
     ice: ICE = MEAN_ICE
-    min_cosine: float = -0.5
+    min_cosine: float | None = None
 
     def check(self) -> None:
         super().check()
-        real_number("min_cosine", self.min_cosine, -1, 1)
+        real_number("min_cosine", self.min_cosine or 0, -1, 1)
 
     def threshold(self, first_ices: Floats) -> float:
-        return self.min_cosine
+        if self.min_cosine is not None:
+            return self.min_cosine
+        cosines = 1 - cluster.peek(unit(first_ices[first_ices.any(axis=1)])) / 2
+        return float(np.quantile(cosines, 0.25)) if len(cosines) else -1.0

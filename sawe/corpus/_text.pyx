@@ -82,7 +82,7 @@ cdef class Scanner:
         return find_edges(self, <const uint32_t*>data, length, position, edges)
 
     def spans(self, str text not None):
-        """The (start, end) of each token and, with start == end, of each line break."""
+        """The (start, end) of each token."""
         spans = np.empty((len(text), 2), dtype=np.int64)
         cdef int64_t[:, ::1] out = spans
         cdef Py_ssize_t edges[2 * BATCH]
@@ -90,7 +90,7 @@ cdef class Scanner:
         while position < len(text):
             for i in range(self.scan(text, &position, edges)):
                 out[n, 0], out[n, 1] = edges[2 * i], edges[2 * i + 1]
-                n += 1
+                n += edges[2 * i] < edges[2 * i + 1]
         return spans[:n]
 
     def split(self, str text not None):
@@ -190,13 +190,15 @@ cdef class Numbering:
     """
 
     cdef readonly list forms
+    cdef readonly list added  # the numbers given out, until the caller empties it
+    cdef list free
     cdef dict numbers_of_integers
     cdef Cell[::1] cells  # the numbers of strings, by open addressing
     cdef int shift
     cdef bint in_line
 
     def __cinit__(self):
-        self.forms, self.numbers_of_integers = [None], {}
+        self.forms, self.added, self.free, self.numbers_of_integers = [None], [], [], {}
         self.cells, self.shift = np.zeros(1 << 10, dtype=CELL), 64 - 10
 
     def number_text(self, str text not None, Scanner scanner not None):
@@ -273,8 +275,8 @@ cdef class Numbering:
             cell = &self.cells[at]
         key.number = self.add(PyUnicode_Substring(text, start, end))
         cell[0] = key
-        if key.number > self.cells.shape[0] // 2:
-            self.grow()
+        if len(self.forms) > self.cells.shape[0] // 2:
+            self.rebuild(1)
         return key.number
 
     cdef inline Py_ssize_t home(self, Cell key) noexcept:
@@ -284,15 +286,28 @@ cdef class Numbering:
     cdef int32_t add(self, form) except -1:
         if len(self.forms) == 0x7FFFFFFF:
             raise ValueError("the corpus has over 2,147,483,646 different tokens, which is the limit")
-        self.forms.append(form)
-        return len(self.forms) - 1
+        if not self.free:
+            self.free.append(len(self.forms))
+            self.forms.append(None)
+        number = self.free.pop()
+        self.forms[number] = form
+        self.added.append(number)
+        return number
 
-    cdef int grow(self) except -1:
+    def forget(self, numbers):
+        """Give these numbers to later forms."""
+        for number in numbers:
+            self.numbers_of_integers.pop(self.forms[number], None)
+            self.forms[number] = None
+        self.free += numbers
+        self.rebuild(0)
+
+    cdef int rebuild(self, int n_doublings) except -1:
         cdef Cell[::1] old = self.cells
         cdef Py_ssize_t i, at
-        self.cells, self.shift = np.zeros(2 * old.shape[0], dtype=CELL), self.shift - 1
+        self.cells, self.shift = np.zeros(old.shape[0] << n_doublings, dtype=CELL), self.shift - n_doublings
         for i in range(old.shape[0]):
-            if old[i].number:
+            if old[i].number and self.forms[old[i].number] is not None:
                 at = self.home(old[i])
                 while self.cells[at].number:
                     at = (at + 1) & (self.cells.shape[0] - 1)
@@ -306,3 +321,25 @@ def tally(const int32_t[::1] numbers, int64_t[::1] counts):
     with nogil:
         for i in range(numbers.shape[0]):
             counts[numbers[i]] += 1
+
+
+def line_shapes(const uint32_t[::1] codes):
+    """For each line that ends in a newline: where that is, where its text starts and ends, the length of
+    its first word, and its number of words.
+    """
+    shapes = np.zeros((np.count_nonzero(np.asarray(codes) == 10) + 1, 5), dtype=np.int64)
+    cdef int64_t[:, ::1] out = shapes
+    cdef int64_t i, line = 0, start = 0, end = 0, first_length = 0, n_words = 0
+    cdef bint inside = False, was_inside
+    with nogil:
+        for i in range(codes.shape[0]):
+            was_inside, inside = inside, codes[i] > 32
+            n_words += inside & (not was_inside)
+            first_length += inside & (n_words == 1)
+            start = i + 1 if n_words == 0 else start
+            end = i + 1 if inside else end
+            if codes[i] == 10:
+                out[line, 0], out[line, 1], out[line, 2] = i, start, end
+                out[line, 3], out[line, 4] = first_length, n_words
+                line, start, first_length, n_words = line + 1, i + 1, 0, 0
+    return shapes[:line].T

@@ -1,4 +1,4 @@
-from sawe.support.arrays import Counts, Floats, Ids
+from sawe.support.arrays import Bytes, Counts, Floats, Ids
 
 def pick(
     words: Ids, start: int, counts: Counts, offsets: Counts, state: Counts, positions: Counts, seed: int
@@ -14,3 +14,4 @@ def keywords(
     reach: int,
     n_best: int,
 ) -> Ids: ...
+def find_repeats(numbers: Ids, seen: Counts) -> Bytes: ...

@@ -1,11 +1,18 @@
 """Picks uses of each word from the corpus, and sums up what is around them."""
 
 from libc.math cimport logf, sqrtf
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from sawe._kernels.tiles cimport BREAK, LANES, Row, add_scaled, below, next_random
+from sawe._kernels.tiles cimport BREAK, LANES, Row, add_scaled, below, next_random, prefetch
 
 import numpy as np
+
+cdef enum:
+    SHINGLE = 8  # tokens
+    RUN = 3  # shingles in a row, so that no chance hit of the filter counts
+    SHORTEST_PASSAGE = 3
+
+cdef uint64_t PRIME = 0x100000001B3ULL
 
 
 def pick(
@@ -157,3 +164,44 @@ def keywords(
             for i in range(n_of_word):
                 in_word[of_word[i]] = 0
     return found[:, :n_best]
+
+
+cdef inline bint test_and_set(int64_t[::1] seen, uint64_t bits) noexcept nogil:
+    """A Bloom filter that keeps the three bits of an item in one word."""
+    cdef int64_t mask = (1ULL << (bits & 63)) | (1ULL << (bits >> 6 & 63)) | (1ULL << (bits >> 12 & 63))
+    cdef int64_t* word = &seen[below(bits, seen.shape[0])]
+    cdef bint was_set = word[0] & mask == mask
+    word[0] |= mask
+    return was_set
+
+
+def find_repeats(const int32_t[::1] numbers, int64_t[::1] seen):
+    """1 for each token of a stretch of ten, or of a whole short passage, that `seen` has met before.
+
+    Call it for each block of the corpus in turn. 0 among `numbers` ends a passage, but not a stretch.
+    """
+    found = np.zeros(numbers.shape[0], dtype=np.uint8)
+    cdef uint8_t[::1] repeated = found
+    cdef const int64_t[::1] places = np.flatnonzero(numbers)
+    cdef Py_ssize_t n = places.shape[0], i, j, run = 0, first = 0
+    cdef uint64_t[::1] hashes = np.zeros(n + 16, dtype=np.uint64)
+    cdef uint64_t state, whole = 0
+    with nogil:
+        for i in range(SHINGLE - 1, n):
+            state = 0
+            for j in range(SHINGLE):
+                state = state * PRIME + numbers[places[i - j]]
+            hashes[i] = next_random(&state)
+        for i in range(n):
+            prefetch(&seen[below(hashes[i + 16], seen.shape[0])])
+            run = run + 1 if i >= SHINGLE - 1 and test_and_set(seen, hashes[i]) else 0
+            if run >= RUN:
+                for j in range(i if run > RUN else i - SHINGLE - RUN + 2, i + 1):
+                    repeated[places[j]] = 1
+            whole = whole * PRIME + numbers[places[i]]
+            if i + 1 == n or places[i + 1] > places[i] + 1:
+                if SHORTEST_PASSAGE <= i + 1 - first < SHINGLE + RUN - 1:
+                    if test_and_set(seen, next_random(&whole)) & test_and_set(seen, next_random(&whole)):
+                        repeated[places[first]:places[i] + 1] = 1
+                first, whole = i + 1, 0
+    return found

@@ -14,8 +14,10 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import Any, BinaryIO, NamedTuple, TextIO
 
-from sawe.corpus.readers import RawText
-from sawe.corpus.text_files import find_files, read_pieces
+from sawe.corpus import markup
+from sawe.corpus.layout import STOP, count_lines
+from sawe.corpus.readers import Chunk, RawText, Unwrap
+from sawe.corpus.text_files import PIECE_SIZE, find_files, read_pieces
 from sawe.files.atomic import StrPath, identity_of
 from sawe.files.signatures import signed_kind
 from sawe.files.streams import extension_of, is_path, is_url, name_of, open_binary
@@ -94,13 +96,22 @@ class Files(RawText):
             raise ValueError(f"there is no text file to read in {folders}; check the folder and any patterns")
         return files
 
-    def pieces(self) -> Iterator[tuple[str, str]]:
-        return ((file.name, piece) for file in self.files for piece in self.text_of(file))
+    def chunks(self, unwrap: Unwrap) -> Iterator[Chunk]:
+        return (chunk for file in self.files for chunk in self.chunks_of(file, unwrap))
 
-    def text_of(self, file: TextFile) -> Iterator[str]:
-        """One of `files`, in pieces."""
+    def chunks_of(self, file: TextFile, unwrap: Unwrap) -> Iterator[Chunk]:
+        """One of `files`."""
         with self.naming_odd_files(), file.open() as text:
-            yield from read_pieces(text, file.path)
+            pieces, line = read_pieces(text, file.path), 1
+            for piece in self.without_markup(file, pieces) or map(unwrap, pieces):
+                yield Chunk(file.name, piece, line)
+                line += count_lines(piece)
+
+    def without_markup(self, file: TextFile, pieces: Iterable[str]) -> Iterator[str] | None:
+        """The marked text of an HTML or XML file, in whole passages; None for any other file."""
+        if self.plain or (extension := extension_of(file.path)) not in markup.EXTENSIONS:
+            return None
+        return _in_passages(markup.running_text("".join(pieces), "htm" in extension) + STOP)
 
     @contextmanager
     def naming_odd_files(self) -> Iterator[None]:
@@ -185,6 +196,12 @@ def check_encodings(encoding: Encodings) -> None:
     """Raises a LookupError for one that Python does not know."""
     for each in [encoding] if isinstance(encoding, str) else encoding.values():
         "".encode(each)
+
+
+def _in_passages(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        yield text[start : (start := text.find(STOP, start + PIECE_SIZE) + 1 or len(text))]
 
 
 def _matches(name: str, patterns: Iterable[str]) -> bool:

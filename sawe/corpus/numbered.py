@@ -1,83 +1,81 @@
-"""The corpus after its one reading: a number for each token, with 0 for the end of a line."""
+"""The corpus after its one reading: a number for each token, with 0 for the end of a passage."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 
-from sawe.corpus._text import Numbering, tally
-from sawe.corpus.files import Encodings
-from sawe.corpus.readers import RawText, SplitText
+from sawe.corpus import layout
+from sawe.corpus._text import tally
+from sawe.corpus._uses import find_repeats
+from sawe.corpus.readers import Chunk, RawText, SplitText
+from sawe.corpus.reading import Lexer, Reading
 from sawe.corpus.sources import STRINGS_ADVICE, CorpusSource, classify
 from sawe.corpus.spill import Spill
-from sawe.corpus.text_files import whole_lines
-from sawe.corpus.tokenizers import WHITESPACE, WORDS, BuiltInTokenizer, Tokenizer
-from sawe.support.arrays import Counts, Ids, Key
-from sawe.support.progress import Progress
+from sawe.corpus.tokenizers import BuiltInTokenizer
+from sawe.support.arrays import Bytes, Counts, Ids, Key
+from sawe.support.progress import Progress, logger
 
 UNKNOWN, BREAK = -1, -2  # beside word ids, as in sawe/_kernels/tiles.pxd
 _TOKENS_IN_BATCH = 1 << 17
+_FEWEST_FORMS_HELD = 1 << 16
+_ENOUGH_DISTINCT_TOKENS = 20_000
 
 
 class Piece(NamedTuple):
-    """A stretch of the corpus, and where its original wording is kept, if it is."""
+    """A stretch of the corpus. The last two say where its text and the spans of its tokens are kept."""
 
     document: str
+    line: int
     start: int
     stop: int
     wording: tuple[int, int] | None
+    spans: tuple[int, int] | None
 
 
 class Corpus:
     """Reads `source` once, and keeps it as numbers in memory or in a temporary file.
 
+    With `most_words`, the rarest forms that are not of words to `keep` are forgotten as room runs out.
+
     Attributes
     ----------
-    tokenizer : what cut the text; white space for token lists and gensim's readers.
+    reading : how it was cut. Token lists and gensim's readers keep their own tokens and lines.
     words, counts : each different word, in order of first appearance, and how often it occurs.
-    n_tokens, n_lines : the size of the corpus. Its `len` counts tokens and line breaks.
+    n_tokens, n_lines, n_joined : its tokens, its passages, and the line breaks within those.
     """
 
     def __init__(
         self,
         source: CorpusSource,
-        tokenizer: Tokenizer,
-        encoding: Encodings = "utf-8",
+        reading: Reading,
         *,
         keep_wording: bool = False,
         lines_per_log: int = 1,
+        most_words: int | None = None,
+        keep: Container[Key] = (),
     ) -> None:
-        self.pieces: list[Piece] = []
-        self._numbers, self._numbering, self._hash = Spill(), Numbering(), xxhash.xxh3_64()
-        self._wording = Spill() if keep_wording else None
-        self._form_counts = np.zeros(1, np.int64)
-        self.n_lines = 0
-
-        text = classify(source, encoding)
+        text = classify(source)
         is_uncut = isinstance(text, RawText) and not isinstance(text, SplitText)
-        self.tokenizer = tokenizer if is_uncut else WHITESPACE
+        self.reading = reading if is_uncut else Reading(lemmas=reading.lemmas, is_text=False)
+        if not is_uncut and (reading.terms or reading.lines == "joined"):
+            raise ValueError(
+                "terms and lines are for text; token lists and gensim's readers stay as they are"
+            )
+        self._keeps_wording, self._keep = keep_wording, keep
+        self._most_forms = most_words and max(2 * most_words, _FEWEST_FORMS_HELD)
         with Progress("reading", None, "lines", least_step=lines_per_log) as self._progress:
+            self._start()
             if not isinstance(text, RawText):
                 self._read_token_lists(text)
             elif isinstance(text, SplitText):
                 self._read_sentences(text)
-            elif isinstance(tokenizer, BuiltInTokenizer):
-                for document, piece in text.pieces():
-                    self._append(self._numbering.number_text(piece, tokenizer.scanner), document, piece)
-            else:
-                for document, pieces in groupby(text.pieces(), itemgetter(0)):
-                    lines = whole_lines(piece for _, piece in pieces)
-                    self._read_token_lists((tokenizer(line) for line in lines if line), document)
-
-        self.forms: list[Any] = self._numbering.forms
-        self.words, self._word_of_form = _words_of(self.forms[1:], self.tokenizer)
-        self.counts: Counts = np.zeros(len(self.words), np.int64)
-        np.add.at(self.counts, self._word_of_form, self._form_counts[1 : len(self.forms)])
-        self.n_tokens = int(self.counts.sum())
-        del self._numbering, self._progress
+            elif self._read_chunks(text.chunks(reading.unwrap)):
+                self._read_chunks(self._with_true_hyphens())
+        self._finish()
 
     def __len__(self) -> int:
         return self._numbers.size // 4
@@ -88,65 +86,133 @@ class Corpus:
 
     def numbers(self, start: int, stop: int) -> Ids:
         """The numbers from position `start` to `stop`; `forms` has the token for each."""
-        return np.frombuffer(self._numbers.read(4 * start, 4 * stop), np.int32)
+        numbers = np.frombuffer(self._numbers.read(4 * start, 4 * stop), np.int32)
+        if self._since is None:
+            return numbers
+        is_current = self._since[numbers] <= np.arange(start, start + len(numbers))
+        return np.where(is_current, numbers, np.int32(len(self.forms) - 1))
 
-    def wording(self, piece: Piece) -> str | None:
-        """The text that `piece` was read from; None if it came as tokens or was not kept."""
-        if piece.wording is None or self._wording is None:
+    def wording(self, piece: Piece) -> tuple[str, Counts] | None:
+        """The marked text of `piece` and the spans of its tokens; None if it came as tokens."""
+        if piece.wording is None:
             return None
-        return self._wording.read(*piece.wording).decode("utf-8", "surrogatepass")
+        text = self._wording.read(*piece.wording).decode("utf-8", "surrogatepass")
+        if piece.spans is None and isinstance(tokenizer := self.reading.tokenizer, BuiltInTokenizer):
+            return text, tokenizer.scanner.spans(text)
+        return text, np.frombuffer(self._wording.read(*piece.spans or (0, 0)), np.int64).reshape(-1, 2)
 
     def in_vocabulary(self, key_to_index: Mapping[Key, int]) -> WordIds:
         """The corpus as rows of a vocabulary."""
-        rows = np.array([key_to_index.get(word, UNKNOWN) for word in self.words], np.int32)
+        rows = np.array([*(key_to_index.get(word, UNKNOWN) for word in self.words), UNKNOWN], np.int32)
         counts = np.zeros(len(key_to_index), np.int64)
-        counts[rows[rows >= 0]] = self.counts[rows >= 0]
+        counts[rows[rows >= 0]] = self.counts[rows[:-1] >= 0]
         return WordIds(self, np.append(np.int32(BREAK), rows[self._word_of_form]), counts)
+
+    def _start(self) -> None:
+        self.pieces: list[Piece] = []
+        self._numbers, self._wording, self._hash = Spill(), Spill(), xxhash.xxh3_64()
+        self._lexer, self._form_counts = Lexer(self.reading), np.zeros(1, np.int64)
+        self._since: Counts | None = None  # from where each number has stood for its present form
+        self.n_lines = self.n_joined = 0
+
+    def _finish(self) -> None:
+        self.forms: list[Any] = [*self._lexer.forms, "…"]  # the last stands for those that were forgotten
+        counts, index = self._form_counts[1 : len(self.forms) - 1], dict[Key, int]()
+        pairs = zip(self._lexer.words[1:], counts.tolist(), strict=True)
+        rows = [index.setdefault(word, len(index)) if count else -1 for word, count in pairs]
+        self.words, self._word_of_form = list(index), np.array([*rows, -1], np.int32)
+        self.counts: Counts = np.bincount(self._word_of_form[:-1] + 1, counts, len(index) + 1)[1:].astype(
+            np.int64
+        )
+        self.n_tokens = len(self) - self.n_lines
+        if self._since is not None:
+            self._since = np.pad(self._since, (0, len(self.forms)))
+        if self.n_joined:
+            logger.info("%d line breaks lie within passages", self.n_joined)
+        del self._lexer, self._progress, self._keep
+
+    def _read_chunks(self, chunks: Iterable[Chunk]) -> bool:
+        """Returns whether a word was glued across lines."""
+        has_glue = False
+        for chunk in chunks:
+            has_glue |= layout.GLUED_WRAP in chunk.text
+            self.n_joined += chunk.text.count(layout.WRAP) + chunk.text.count(layout.GLUED_WRAP)
+            self._append(*self._lexer.cut(chunk.text), chunk)
+        return has_glue and self._keeps_wording
+
+    def _with_true_hyphens(self) -> Iterator[Chunk]:
+        """The same text again, now that its words are known."""
+        pairs = zip(self._lexer.forms, self._lexer.words, strict=True)
+        words = {word for form, word in pairs if layout.GLUED_WRAP not in str(form)}
+        pieces, wording = self.pieces, self._wording
+        self._start()
+        for piece in pieces:
+            text = wording.read(*piece.wording or (0, 0)).decode("utf-8", "surrogatepass")
+            yield Chunk(piece.document, self.reading.mend(text, words), piece.line)
 
     def _read_sentences(self, text: SplitText) -> None:
         n_open = 0  # tokens of the sentence that has not ended yet
         for document, piece in text.pieces():
-            numbers = self._numbering.number_text(piece, WHITESPACE.scanner)
+            numbers, no_spans = self._lexer.cut(piece)
             breaks = np.flatnonzero(numbers == 0)
             tokens = np.delete(numbers, breaks)
             line_ends = (breaks - np.arange(len(breaks))) if text.keeps_lines else breaks[:0]
             ends, n_open = _sentence_ends(line_ends, len(tokens), n_open, text.max_sentence_length)
-            self._append(np.insert(tokens, ends, 0), document, piece)
+            self._append(np.insert(tokens, ends, 0), no_spans, Chunk(document, piece))
         if n_open:
-            self._append(np.zeros(1, np.int32), "", None)
+            self._append(np.zeros(1, np.int32))
 
-    def _read_token_lists(self, lines: Iterator[Iterable[Key]], document: str = "") -> None:
-        while len(numbers := self._numbering.number_lines(lines, _as_list, _TOKENS_IN_BATCH)):
-            self._append(numbers, document, None)
+    def _read_token_lists(self, lines: Iterator[Iterable[Key]]) -> None:
+        while len(numbers := self._lexer.numbering.number_lines(lines, _as_list, _TOKENS_IN_BATCH)):
+            self._lexer.note_new_forms()
+            self._append(numbers)
 
-    def _append(self, numbers: Ids, document: str, wording: str | None) -> None:
+    def _append(self, numbers: Ids, spans: Counts | None = None, chunk: Chunk | None = None) -> None:
+        if len(self._form_counts) < (n_forms := len(self._lexer.forms)):
+            self._form_counts = np.pad(self._form_counts, (0, n_forms))
         if not len(numbers):
             return
-        if len(self._form_counts) < (n_forms := len(self._numbering.forms)):
-            self._form_counts = np.pad(self._form_counts, (0, n_forms))
         tally(numbers, self._form_counts)
         self._progress.advance(int(self._form_counts[0]) - self.n_lines)
         self.n_lines = int(self._form_counts[0])
-        place = None
-        if self._wording is not None and wording is not None:
-            first = self._wording.size
-            self._wording.append(wording.encode("utf-8", "surrogatepass"))
-            place = first, self._wording.size
-        self.pieces.append(Piece(document, len(self), len(self) + len(numbers), place))
+        document, text, line = chunk or Chunk("", "")
+        wording = self._kept(text.encode("utf-8", "surrogatepass") if self._keeps_wording else b"")
+        places = self._kept(spans.tobytes() if wording and spans is not None else b"")
+        self.pieces.append(Piece(document, line, len(self), len(self) + len(numbers), wording, places))
         self._numbers.append(data := numbers.tobytes())
         self._hash.update(data)
+        if self._most_forms and np.count_nonzero(self._form_counts) > self._most_forms:
+            self._forget_rarest(self._most_forms // 2)
+
+    def _kept(self, data: bytes) -> tuple[int, int] | None:
+        self._wording.append(data)
+        return (self._wording.size - len(data), self._wording.size) if data else None
+
+    def _forget_rarest(self, n_left: int) -> None:
+        counts, words = self._form_counts, self._lexer.words
+        rarest = np.argsort(-counts, kind="stable")[n_left : np.count_nonzero(counts)].tolist()
+        rarest = [number for number in rarest if number and words[number] not in self._keep]
+        self._lexer.numbering.forget(rarest)
+        since = np.zeros(0, np.int64) if self._since is None else self._since
+        self._since = np.pad(since, (0, len(counts) - len(since)))
+        self._since[rarest], counts[rarest] = len(self), 0
 
 
-class WordIds(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class WordIds:
     """A corpus seen through a vocabulary: each token is a word's row, UNKNOWN or BREAK."""
 
     corpus: Corpus
     row_of_number: Ids
     counts: Counts  # of each row, in this corpus
+    hidden: Bytes | None = None  # a bit for each position that is to read as BREAK
 
     def read(self, start: int, stop: int) -> Ids:
         """The ids from position `start` to `stop`. Before the start and past the end, all is BREAK."""
-        ids = self.row_of_number.take(self.corpus.numbers(max(start, 0), stop))
+        ids = self.row_of_number.take(self.corpus.numbers(first := max(start, 0), stop))
+        if self.hidden is not None:
+            bits = np.unpackbits(self.hidden[first // 8 : stop // 8 + 1])
+            ids[bits[first % 8 :][: len(ids)].view(bool)] = BREAK
         before, after = max(-start, 0), max(stop - len(self.corpus), 0)
         return np.pad(ids, (before, after), constant_values=BREAK) if before or after else ids
 
@@ -154,6 +220,19 @@ class WordIds(NamedTuple):
         """All the ids in order, in blocks with the position of their start."""
         for start in range(0, len(self.corpus), _TOKENS_IN_BATCH):
             yield start, self.read(start, min(start + _TOKENS_IN_BATCH, len(self.corpus)))
+
+    @cached_property
+    def distinct(self) -> WordIds:
+        """With repeated text only where it first stands; unless that would leave next to nothing."""
+        seen, bits, counts = np.zeros(len(self.corpus) // 6 + 1024, np.int64), [], self.counts.copy()
+        for start in range(0, len(self.corpus), _TOKENS_IN_BATCH):
+            numbers = self.corpus.numbers(start, start + _TOKENS_IN_BATCH)
+            bits.append(np.packbits(is_repeated := find_repeats(numbers, seen)))
+            rows = self.row_of_number[numbers[is_repeated.view(bool)]]
+            np.subtract.at(counts, rows[rows >= 0], 1)
+        if not bits or counts.sum() < min(_ENOUGH_DISTINCT_TOKENS, self.counts.sum() / 2):
+            return self
+        return replace(self, counts=counts, hidden=np.concatenate(bits))
 
 
 def _sentence_ends(line_ends: Counts, n_tokens: int, n_open: int, longest: int) -> tuple[Counts, int]:
@@ -175,12 +254,3 @@ def _as_list(line: Any) -> list[Key]:
     except TypeError:
         raise TypeError(f"the corpus holds {line!r} where a list of tokens should be") from None
     return list(tokens)
-
-
-def _words_of(forms: list[Any], tokenizer: Tokenizer) -> tuple[list[Key], Ids]:
-    """The different words, and which of them each form is. Only the tokenizer "words" merges forms."""
-    if tokenizer is not WORDS:
-        return forms, np.arange(len(forms), dtype=np.int32)
-    index: dict[Key, int] = {}
-    word_of_form = [index.setdefault(word, len(index)) for word in map(WORDS.normalise, forms)]
-    return list(index), np.array(word_of_form, np.int32)

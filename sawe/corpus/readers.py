@@ -2,10 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby, islice, repeat
 from operator import itemgetter
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from sawe.corpus.text_files import PIECE_SIZE, find_files, read_pieces, whole_lines
 from sawe.corpus.tokenizers import WHITESPACE
@@ -17,11 +17,22 @@ from sawe.support.checks import whole_number
 MAX_WORDS_IN_BATCH = 10_000
 
 
-class RawText:
-    """Text that the model's tokenizer has yet to cut."""
+class Chunk(NamedTuple):
+    """A piece of a document, cut only at white space. The last one ends a passage."""
 
-    def pieces(self) -> Iterator[tuple[str, str]]:
-        """`(document name, piece of text)`, cut only at white space. A document ends in a newline."""
+    document: str
+    text: str
+    line: int = 0  # where it starts in its file, if it is from one
+
+
+type Unwrap = Callable[[str], str]
+
+
+class RawText:
+    """Text that the model has yet to cut."""
+
+    def chunks(self, unwrap: Unwrap) -> Iterator[Chunk]:
+        """All of it. `unwrap` marks the line breaks of plain text that are no boundaries."""
         raise NotImplementedError
 
 
@@ -45,10 +56,9 @@ class Texts(RawText):
         refuse_table(names, "names")
         self.texts, self.names = texts, names
 
-    def pieces(self) -> Iterator[tuple[str, str]]:
-        if self.names is None:
-            return gather(zip(repeat(""), self.texts))
-        return gather(zip(map(str, self.names), self.texts, strict=True))
+    def chunks(self, unwrap: Unwrap) -> Iterator[Chunk]:
+        names = repeat("") if self.names is None else map(str, self.names)
+        return gather(zip(names, self.texts, strict=self.names is not None), unwrap)
 
 
 def refuse_table(items: object, taker: str) -> None:
@@ -59,19 +69,19 @@ def refuse_table(items: object, taker: str) -> None:
         raise TypeError(f"{taker} cannot take a whole table; give one column, such as frame['text']")
 
 
-def gather(documents: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    """Pieces from `(name, text)` pairs: each text ends a line, and neighbours of one name are joined."""
+def gather(documents: Iterable[tuple[str, str]], unwrap: Unwrap) -> Iterator[Chunk]:
+    """Pieces from `(name, text)` pairs: each text ends a passage, and neighbours of one name are joined."""
     for name, run in groupby(documents, itemgetter(0)):
         batch, size = [], 0
         for _, text in run:
             if not isinstance(text, str):
                 raise TypeError(f"Texts takes strings, not {text!r}; drop missing values first")
-            batch.append(text.replace("\r", "\n") + "\n")
+            batch.append(unwrap(text) + "\n")
             size += len(text) + 1
             if size >= PIECE_SIZE:
-                yield name, "".join(batch)
+                yield Chunk(name, "".join(batch))
                 batch, size = [], 0
-        yield name, "".join(batch)
+        yield Chunk(name, "".join(batch))
 
 
 class SplitText(RawText):
@@ -83,6 +93,10 @@ class SplitText(RawText):
         self.max_sentence_length = whole_number("max_sentence_length", max_sentence_length, 1, 2**62)
         self.limit = None if limit is None else whole_number("limit", limit, 0, 2**62)
         self.encoding = encoding
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        """`(name of the file, piece of its text)`."""
+        raise NotImplementedError
 
     def __iter__(self) -> Iterator[list[str]]:
         pieces = (piece for _, piece in self.pieces())

@@ -25,12 +25,15 @@ class Uses(NamedTuple):
     offsets: Counts
     positions: Counts  # in the corpus
     windows: Ids  # a row of word ids for each use, with the word in the middle
+    forms: Ids  # how the word is written there, as a number of the corpus
 
     def part(self, first: int, last: int) -> Uses:
         """The uses of `words[first:last]`."""
         rows = slice(self.offsets[first], self.offsets[last])
         offsets = self.offsets[first : last + 1] - rows.start
-        return Uses(self.words[first:last], offsets, self.positions[rows], self.windows[rows])
+        return Uses(
+            self.words[first:last], offsets, self.positions[rows], self.windows[rows], self.forms[rows]
+        )
 
     def chunks(self) -> list[Uses]:
         """Parts that are each a short task for one thread."""
@@ -49,10 +52,11 @@ def sample_uses(
         pick(ids, start, among, offsets, state, positions, (seed + start) % 2**64)
 
     words = np.flatnonzero(sizes).astype(np.int32)
-    everything = Uses(words, offsets_of(sizes[words]), positions, np.zeros((len(positions), 0), np.int32))
+    nothing = np.zeros((len(positions), 0), np.int32)
+    everything = Uses(words, offsets_of(sizes[words]), positions, nothing, nothing)
     for bounds in _cuts(everything.offsets, max(_USES_IN_BATCH, len(positions) // _MOST_BATCHES)):
         batch = everything.part(*bounds)
-        yield batch._replace(windows=_windows_at(text, batch.positions, reach, workers))
+        yield Uses(*batch[:3], *_windows_at(text, batch.positions, reach, workers))
 
 
 def _cuts(offsets: Counts, size: int) -> Iterator[tuple[int, int]]:
@@ -61,8 +65,9 @@ def _cuts(offsets: Counts, size: int) -> Iterator[tuple[int, int]]:
     return pairwise(np.union1d(starts, [len(offsets) - 1]).tolist())
 
 
-def _windows_at(text: WordIds, positions: Counts, reach: int, workers: int) -> Ids:
+def _windows_at(text: WordIds, positions: Counts, reach: int, workers: int) -> tuple[Ids, Ids]:
     windows = np.empty((len(positions), 2 * reach + 1), np.int32)
+    forms = np.empty(len(positions), np.int32)
     blocks = positions // _TOKENS_IN_BLOCK
     order = np.argsort(blocks.astype(np.min_scalar_type(blocks.max())), kind="stable")  # a radix sort
     bounds = offsets_of(np.bincount(blocks))
@@ -71,6 +76,7 @@ def _windows_at(text: WordIds, positions: Counts, reach: int, workers: int) -> I
         start, rows = block * _TOKENS_IN_BLOCK, order[bounds[block] : bounds[block + 1]]
         ids = text.read(start - reach, min(start + _TOKENS_IN_BLOCK, len(text.corpus)) + reach)
         windows[rows] = sliding_window_view(ids, windows.shape[1])[positions[rows] - start]
+        forms[rows] = text.corpus.numbers(start, start + _TOKENS_IN_BLOCK)[positions[rows] - start]
 
     run_all(fetch, np.flatnonzero(np.diff(bounds)).tolist(), workers)
-    return windows
+    return windows, forms

@@ -8,7 +8,7 @@ from importlib.util import find_spec, module_from_spec
 from typing import Any, TextIO
 
 from sawe.corpus.files import JSON_LINES, TAB_SEPARATED, Encodings, Files, Patterns, TextFile
-from sawe.corpus.readers import gather
+from sawe.corpus.readers import Chunk, Unwrap, gather
 from sawe.files.atomic import StrPath
 from sawe.files.streams import extension_of
 from sawe.support.messages import Message, Option
@@ -76,9 +76,9 @@ class Table(Files):
                     text, file.path, self.delimiter or ",\t"[extension in TAB_SEPARATED]
                 )
 
-    def pieces(self) -> Iterator[tuple[str, str]]:
+    def chunks(self, unwrap: Unwrap) -> Iterator[Chunk]:
         for file in self.files:
-            yield from gather((group or file.name, text) for text, group in self.records_of(file))
+            yield from gather(((group or file.name, text) for text, group in self.records_of(file)), unwrap)
 
     def _read_rows(self, file: TextIO, path: str, delimiter: str) -> Iterator[Record]:
         names: list[str] = []

@@ -46,12 +46,22 @@ def read_pieces(file: IO[str], name: str, n_lines: int | None = None) -> Iterato
             line = lines_before + text.count("\n", 0, null) + 1
             raise TextDecodeError.zero_byte(f"{name}, line {line}")
         lines_before += n_breaks
-        cut = text.rfind("\n") + 1 or (found.end() if (found := _UP_TO_LAST_SPACE.match(text)) else 0)
+        if len(text) < PIECE_SIZE:  # the last one, whose lines stay together
+            held.append(text)
+            continue
+        cut = paragraph_end(text) or (found.end() if (found := _UP_TO_LAST_SPACE.match(text)) else 0)
         if cut:
             yield "".join([*held, text[:cut]])
             held.clear()
         held.append(text[cut:])
     yield "".join([*held, "\n"])
+
+
+def paragraph_end(text: str) -> int:
+    """Where to cut after whole lines: at a late blank line or else, if it can be, at no hyphen."""
+    blank = text.rfind("\n\n", len(text) * 3 // 4)
+    end = blank + 2 if blank >= 0 else text.rfind("\n") + 1
+    return (text.endswith("-\n", 0, end) and text.rfind("\n", 0, end - 1) + 1) or end
 
 
 def whole_lines(pieces: Iterable[str]) -> Iterator[str]:

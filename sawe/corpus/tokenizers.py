@@ -2,22 +2,25 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from sawe.corpus._text import CLASSES, Scanner
 from sawe.support.checks import one_of
 
-TokenizerChoice = str | Callable[[str], Iterable[str]]
+type TokenizerChoice = str | Callable[[str], Iterable[str]]
+
+_LONGEST_GAP = 100  # characters that a function may leave out between two tokens
 
 
 def _classify_for_words(character: str) -> int:
     category = unicodedata.category(character)[0]
     if category in "LN" or character == "_":
         return CLASSES["letter"]
-    return CLASSES["mark" if category == "M" else "newline" if character == "\n" else "space"]
+    return CLASSES["mark" if category == "M" else "newline" if character in "\n\0" else "space"]
 
 
 def _classify_for_whitespace(character: str) -> int:
-    if character == "\n":
+    if character in "\n\0":
         return CLASSES["newline"]
     # Joining files leaves byte-order marks inside the text.
     return CLASSES["space" if character.isspace() or character == "\ufeff" else "letter"]
@@ -39,15 +42,11 @@ class BuiltInTokenizer:
     def __reduce__(self) -> tuple[Callable[[str], Tokenizer], tuple[str]]:
         return find_tokenizer, (self.name,)
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        """Where each token starts and ends in `text`."""
-        return [(start, end) for start, end in self.scanner.spans(text).tolist() if end > start]
-
 
 class CustomTokenizer:
     """A user's function from a line to its tokens."""
 
-    name = "custom"
+    name, normalise = "custom", str
 
     def __init__(self, function: Callable[[str], Iterable[str]]) -> None:
         self.function = function
@@ -58,12 +57,8 @@ class CustomTokenizer:
             raise TypeError("the tokenizer returned a string; it must return a list of tokens")
         return list(tokens)
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        """Not available: the function does not say where its tokens came from."""
-        raise ValueError("character offsets need a built-in tokenizer, 'words' or 'whitespace'")
 
-
-Tokenizer = BuiltInTokenizer | CustomTokenizer
+type Tokenizer = BuiltInTokenizer | CustomTokenizer
 
 WORDS = BuiltInTokenizer("words", _classify_for_words, _fold)
 WHITESPACE = BuiltInTokenizer("whitespace", _classify_for_whitespace, str)
@@ -71,9 +66,28 @@ WHITESPACE = BuiltInTokenizer("whitespace", _classify_for_whitespace, str)
 
 def find_tokenizer(choice: TokenizerChoice) -> Tokenizer:
     """The tokenizer for a name or a function."""
-    if isinstance(choice, Tokenizer):
+    if isinstance(choice, BuiltInTokenizer | CustomTokenizer):
         return choice
     if callable(choice):
         return CustomTokenizer(choice)
     one_of("tokenizer", choice, (WORDS.name, WHITESPACE.name))
     return WORDS if choice == WORDS.name else WHITESPACE
+
+
+def aligned(text: str, tokens: list[str], start: int) -> list[tuple[int, int]]:
+    """Where a function's tokens stand in `text`, counted from `start`. One that is not there is empty."""
+    haystack, spans, at = lower if len(lower := text.lower()) == len(text) else text, [], 0
+    needles = [str(token).lower() if haystack is lower else str(token) for token in tokens]
+
+    def find(needle: str, after: int) -> int:
+        return haystack.find(needle, after, after + len(needle) + _LONGEST_GAP)
+
+    for needle, following in pairwise([*needles, ""]):
+        found = find(needle, at)
+        # A token that was rewritten may happen to stand further on, past the next.
+        overtakes = found > at + 1 and following and 0 <= find(following, at) < found
+        if found < 0 or (overtakes and find(following, found + len(needle)) < 0):
+            spans.append((start + at, start + at))
+        else:
+            spans.append((start + found, start + (at := found + len(needle))))
+    return spans

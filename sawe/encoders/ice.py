@@ -45,7 +45,7 @@ class IceEncoder(Encoder):
     def build(cls, ice: ICE, run: Run) -> Self:
         """The tables for this recipe."""
         ice = replace(ice, window=ice.window or min(run.objective.window, core.WIDEST_WINDOW))
-        vectors, text = _vectors_for(ice, run), run.text
+        vectors, text = _vectors_for(ice, run), run.text.distinct
         frequencies = (np.maximum(text.counts, 0.5) / max(text.counts.sum(), 1)).astype(np.float32)
         needs_idf = ice.weighting == "idf" or ice.min_tfidf > 0
         idf = _inverse_document_frequencies(text) if needs_idf else np.zeros_like(frequencies)
@@ -102,11 +102,11 @@ class IceEncoder(Encoder):
         """Their mean, with function words counting little."""
         ice = np.zeros(self.width, np.float32)
         ice[: self.table.shape[1]] = content_weights(self.frequencies[words]) @ unit(self.table[words])
-        return unit(ice).astype(np.float32)
+        return unit(ice)
 
     def as_word_vectors(self, directions: Floats, vector_size: int) -> Floats:
         if self.ice.vectors == "whitened":
-            return (directions[:, : self.axes.shape[1]] @ unit(self.axes.T)).astype(np.float32)
+            return np.asarray(directions[:, : self.axes.shape[1]] @ unit(self.axes.T), np.float32)
         return directions[:, :vector_size] * np.float32(self.ice.vectors == "input")
 
     def following(self, outputs: Floats) -> Self:
@@ -114,7 +114,7 @@ class IceEncoder(Encoder):
 
     def function_words(self, run: Run) -> Mask:
         plain = replace(self, ice=replace(self.ice, gate=False, slots=0))
-        return find_function_words(plain, self.frequencies, run.text, run.workers)
+        return find_function_words(plain, self.frequencies, run.text.distinct, run.workers)
 
     def extended(self, run: Run) -> Self:
         """New words count as the rarest word does."""

@@ -1,6 +1,7 @@
 """A test for any corpus: merge two words into one, train, and see whether they come apart."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from sawe._kernels import core
 from sawe.corpus.numbered import BREAK, Corpus, WordIds
 from sawe.corpus.sampling import sample_uses
-from sawe.corpus.sources import CorpusSource
+from sawe.corpus.sources import CorpusSource, classify
 from sawe.corpus.tokenizers import WORDS, TokenizerChoice, find_tokenizer
 from sawe.evaluate.measures import cluster_scores, mean_scores
 from sawe.evaluate.result import Result
@@ -61,7 +62,7 @@ def pseudo_words(
     if "vectors" in settings:
         raise ValueError("existing vectors have none for a merged word; leave vectors out")
     plan = SenseWord2Vec(**settings)  # refuses bad settings before anything is read
-    read = Corpus(corpus, find_tokenizer(tokenizer), encoding)
+    read = Corpus(classify(corpus, encoding), replace(plan.reading, tokenizer=find_tokenizer(tokenizer)))
     index = {word: place for place, word in enumerate(read.words)}
     text = read.in_vocabulary(index)
     unknown: list[str] = []
@@ -76,6 +77,7 @@ def pseudo_words(
         while name in index:
             name += "+"
         tokens[[first, second]] = name
+    settings = {name: value for name, value in settings.items() if name not in ("lemmas", "terms", "lines")}
     model = SenseWord2Vec(_lines(text, tokens), **settings).train()
 
     wanted = np.isin(np.arange(len(tokens)), chosen) * _USES_SCORED
@@ -92,7 +94,7 @@ def _given_pairs(
     text: WordIds, index: dict[Key, int], pairs: Sequence[Sequence[Key]], min_count: int
 ) -> tuple[list[Pair], list[str]]:
     """The pairs whose words are frequent enough to be learnt, and the words that are not."""
-    folds = text.corpus.tokenizer is WORDS
+    folds = text.corpus.reading.tokenizer is WORDS
     words = [WORDS.normalise(str(word)) if folds else word for pair in pairs for word in pair]
     if len(set(words)) < len(words):
         raise ValueError(f"{max(words, key=words.count)!r} stands twice among the pairs; use each word once")

@@ -38,7 +38,13 @@ class Subject:
 
     def spelling(self, word: str) -> str | None:
         """`word` as the model knows it, if it does."""
-        forms = (word, WORDS.normalise(word))[:: -1 if self._tokenizer is WORDS else 1]
+        forms: tuple[str, ...] = (word, WORDS.normalise(word))[:: -1 if self._tokenizer is WORDS else 1]
+        if (
+            self.model
+            and (self.model.lemmas or self.model.terms)
+            and len(own := self.model.tokenize(word)) == 1
+        ):
+            forms = (*forms, str(own[0]))
         return next((form for form in forms if form in self.vectors.key_to_index), None)
 
     def context(self, use: Use) -> Context | None:
@@ -63,8 +69,8 @@ class Subject:
         return 0 if context is None else int(self.probabilities(context).argmax())
 
     def _tokens(self, text: str) -> Sequence[Key]:
-        if self._tokenizer is not WHITESPACE:
-            return self._tokenizer(text)
+        if self.model and self._tokenizer is not WHITESPACE:
+            return self.model.tokenize(text)
         # Nothing tells how token lists were made, so the vocabulary decides on case and punctuation.
         tokens: list[Key] = []
         for chunk in text.split():

@@ -8,7 +8,7 @@ import shutil
 import zlib
 from collections.abc import Callable, Iterator
 from compression import bz2, zstd
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import PurePath
 from typing import Any, BinaryIO, TypeGuard
 from urllib.parse import urlsplit

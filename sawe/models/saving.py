@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from sawe.files.archive import Archive, ModelFileError, State, all_finite, read_archive, write_archive
+from sawe.files.archive import (
+    Archive,
+    ModelFileError,
+    State,
+    all_finite,
+    pack_keys,
+    read_archive,
+    write_archive,
+)
 from sawe.files.atomic import StrPath
 from sawe.models.settings import COUNTERS, LAYERS, SETTINGS, checked, checked_counters
 from sawe.senses.examples import Examples
@@ -81,9 +89,16 @@ def gensim_attributes(
 
 
 def _upgrade_from_format_1(archive: Archive) -> None:
-    archive.meta["senses"]["encoder"] = None
+    archive.meta["senses"] |= {
+        "encoder": None,
+        "lines": "separate",
+        "lemmas": None,
+        "terms": [],
+        "joined_lines": 0,
+    }
     if inventory := archive.meta.get("inventory"):
         inventory["encoder"] = "ice"
+        archive.arrays["senses.forms"] = pack_keys([""] * len(archive.arrays["senses.words"]))
         del inventory["decision"]["least_prior"]
 
 

@@ -1,5 +1,6 @@
 """`SenseWord2Vec`."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import chain
@@ -13,8 +14,12 @@ from threadpoolctl import threadpool_limits
 from sawe.analysis.groups import Documents, GroupShares
 from sawe.clusterers import clusterer_from_json, clusterer_to_json, find_clusterer
 from sawe.clusterers.streams import StreamClusterer
+from sawe.corpus.documents import passages_of, sentences_in
 from sawe.corpus.files import Encodings, Files, Patterns, check_encodings
 from sawe.corpus.numbered import Corpus
+from sawe.corpus.readers import LineSentence
+from sawe.corpus.reading import Reading
+from sawe.corpus.sanity import require_spaces
 from sawe.corpus.sources import CorpusSource, check_file_options, check_source, classify, is_one_shot
 from sawe.corpus.tokenizers import (
     WHITESPACE,
@@ -37,11 +42,12 @@ from sawe.senses.examples_file import examples_path, read_examples
 from sawe.senses.induce import induce_senses
 from sawe.senses.inventory import Inventory
 from sawe.senses.measures import METRICS, ambiguities, sense_similarity
-from sawe.senses.queries import UnknownWordError, Use
+from sawe.senses.queries import Use
 from sawe.senses.scope import first_scope, requested_scope, update_scope
 from sawe.senses.seeds import Seeds, check_seeds, seed_words
 from sawe.senses.sense import Sense, Senses
-from sawe.senses.tagging import Batch, Sentence, Token, batches, keys_of, lines_of
+from sawe.senses.spelling import UnknownWordError
+from sawe.senses.tagging import Batch, Batcher, Sentence, Token, as_tokens, keys_of
 from sawe.senses.vectors import SenseVectors
 from sawe.support.arrays import Counts, Floats, Key
 from sawe.support.checks import check_topn, one_of, real_number, whole_number
@@ -74,6 +80,11 @@ class SenseWord2Vec(Word2Vec):
         Senses to use as given: {"bank": {"river": "the land beside a river", "money": ["loan", "cash"]}}.
     tokenizer
         "words" (the default for text), "whitespace", or a function from a line to its tokens.
+    lemmas, terms
+        A language, such as "de", in which all forms of a word become one entry; and headwords of several
+        tokens, such as "yellow fever".
+    lines
+        Whether a line break ends a passage: "auto" lets the text show it, or "joined" or "separate".
     encoding, include, exclude
         For files: their encoding, or one for each pattern as in {"old/*.txt": "cp1252"}; and patterns
         that choose within folders.
@@ -106,6 +117,9 @@ class SenseWord2Vec(Word2Vec):
         granularity: float | None = None,
         seeds: Seeds | None = None,
         tokenizer: TokenizerChoice | None = None,
+        lemmas: str | None = None,
+        terms: Iterable[str] = (),
+        lines: str = "auto",
         encoding: Encodings = "utf-8",
         include: Patterns = None,
         exclude: Patterns = None,
@@ -155,6 +169,9 @@ class SenseWord2Vec(Word2Vec):
         self.sense_alpha = rule.SENSE_ALPHA if sense_alpha is None else sense_alpha
         self.sense_min_alpha = self.min_alpha if sense_min_alpha is None else sense_min_alpha
         self.seeds: Seeds = {} if seeds is None else seeds
+        if isinstance(terms, str | os.PathLike):
+            raise TypeError("terms must be a list of strings, such as ['yellow fever']")
+        self.reading, self.joined_lines = Reading(WHITESPACE, lines, lemmas, tuple(terms or ())), 0
         self.encoder, self.encoding, self.tokenizer = encoder, encoding, tokenizer
         self.include, self.exclude = include, exclude
         self._check_settings()
@@ -205,6 +222,17 @@ class SenseWord2Vec(Word2Vec):
     @tokenizer.setter
     def tokenizer(self, choice: TokenizerChoice | None) -> None:
         self._tokenizer = None if choice is None else find_tokenizer(choice)
+        self.reading = replace(self.reading, tokenizer=self._tokenizer or WHITESPACE)
+
+    @property
+    def lemmas(self) -> str | None:
+        """The language of its lemmas, if it has them."""
+        return self.reading.lemmas
+
+    @property
+    def terms(self) -> list[str]:
+        """Its headwords of several tokens, as they were given."""
+        return list(self.reading.terms)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -213,6 +241,9 @@ class SenseWord2Vec(Word2Vec):
             **{name: getattr(self, name) for name in _PLAIN_SETTINGS},
             "encoding": self.encoding if isinstance(self.encoding, str) else self.encoding.get("*", "utf-8"),
             "tokenizer": None if self.tokenizer is None else self.tokenizer.name,
+            "lemmas": self.lemmas,
+            "terms": self.terms,
+            "lines": self.reading.lines,
             "clusterer": clusterer_to_json(self.clusterer),
             "encoder": asdict(self.encoder) if type(self.encoder) is ICE else None,
         }
@@ -275,18 +306,19 @@ class SenseWord2Vec(Word2Vec):
     def tag(self, sentences: Iterable[Sentence], names: bool = False) -> Iterator[list[Key]]:
         """For each sentence, lazily, the `sv` key of each token. Unknown tokens are left as they are.
 
-        With `names`, a sense that has a name is written "word#name".
+        With `names`, a sense that has a name is written "word#name". A `Path` gives a list for each passage.
         """
         keys = keys_of(self.inventory, names)
-        return chain.from_iterable(batch.keys(keys) for batch in self.batches(sentences))
+        batches = self.batches(sentences_in(sentences, self.reading, self._files_at))
+        return chain.from_iterable(batch.keys(keys) for batch in batches)
 
     def annotate(self, sentences: Iterable[Sentence]) -> Iterator[list[Token]]:
         """`tag` in full: each token's text, character offsets, key, name and probability.
 
-        Offsets are into the string as given. Token lists and a tokenizer of the user's own have none.
+        Offsets are into the string as given. Token lists have none.
         """
-        spans_of = self.tokenizer.spans if isinstance(self.tokenizer, BuiltInTokenizer) else None
-        return chain.from_iterable(batch.annotations(spans_of) for batch in self.batches(sentences))
+        batches = self.batches(sentences_in(sentences, self.reading, self._files_at))
+        return chain.from_iterable(batch.annotations() for batch in batches)
 
     def token_vectors(self, sentence: Sentence, soft: bool = True) -> Floats:
         """A vector for each token, of shape (n_tokens, vector_size); zero for an unknown one.
@@ -332,15 +364,20 @@ class SenseWord2Vec(Word2Vec):
 
         The result gives a `table` and a `plot` for any word, and the words that are `most_shifted`.
         """
-        return GroupShares(self.inventory, self.batches, self.senses, documents, labels)
+
+        def read(path: os.PathLike[str]) -> Iterator[str]:
+            return passages_of(self._files_at(path).chunks(self.reading.unwrap))
+
+        return GroupShares(self.inventory, self.batches, self.senses, read, documents, labels)
 
     def tokenize(self, text: str) -> Sequence[Key]:
         """`text` as the model's words."""
-        return (self.tokenizer or WHITESPACE)(text)
+        vocabulary = () if self._inventory is None else self._inventory.index
+        return list(chain.from_iterable(self.reading.passages(text, vocabulary)))
 
     def batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
         """Sentences as arrays, a batch at a time: what `tag` and its like are made of."""
-        return batches(self.inventory, sentences, self.tokenizer or WHITESPACE, self.workers)
+        return Batcher(self.inventory, self.reading, self.workers)(sentences)
 
     def examine(
         self,
@@ -412,7 +449,11 @@ class SenseWord2Vec(Word2Vec):
         self._check_settings()
         meta, arrays = self._word_state()
         own = {name: value for name, value in self.settings.items() if name not in meta["settings"]}
-        meta["senses"] = {**own, "has_word_vectors": self._has_word_vectors}
+        meta["senses"] = {
+            **own,
+            "has_word_vectors": self._has_word_vectors,
+            "joined_lines": self.joined_lines,
+        }
         if (inventory := self._inventory) is not None:
             meta["inventory"], tables = inventory.state()
             meta["examples"], arrays = inventory.examples.fingerprint(), arrays | tables
@@ -443,6 +484,8 @@ class SenseWord2Vec(Word2Vec):
                 bool(own["has_word_vectors"]),
             )
             model.encoder = own["encoder"] and ICE(**own["encoder"])
+            model.reading = Reading(WHITESPACE, own["lines"], own["lemmas"], tuple(own["terms"]))
+            model.joined_lines = whole_number("joined_lines", own["joined_lines"], 0, 2**62)
             model.tokenizer = _unsaved_tokenizer if own["tokenizer"] == "custom" else own["tokenizer"]
             model._check_settings()
             if "inventory" in meta:
@@ -467,8 +510,7 @@ class SenseWord2Vec(Word2Vec):
         self, corpus: Corpus, callbacks: Sequence[Any], path: StrPath | None, report_delay: float = 1.0
     ) -> None:
         """What would stop the sense phases is refused before the word passes."""
-        self._require_vocabulary()
-        self._check_weights()
+        self._require_trainable(corpus)
         known, recipe = self._inventory, self.encoder or self.clusterer.ice
         is_stream = known is None and isinstance(self.clusterer, StreamClusterer)
         can_start_at_random = is_stream and getattr(recipe, "vectors", None) == "output"
@@ -526,15 +568,20 @@ class SenseWord2Vec(Word2Vec):
             self._spent = source, self._read(source, None)
         return self._read(source, self._corpus_file)
 
-    def _number(self, source: CorpusSource, is_corpus_file: bool, progress_per: int) -> Corpus:
-        tokenizer = WHITESPACE if is_corpus_file else self.tokenizer or WORDS
+    def _number(self, source: Any, is_corpus_file: bool, progress_per: int) -> Corpus:
         if is_corpus_file:
-            text: Any = Files(source, self.encoding, plain=True)  # type: ignore[arg-type]
+            text: Any = LineSentence(source, 2**62, encoding=str(self.encoding))
         else:
             text = classify(source, self.encoding, self.include, self.exclude)
-        corpus = Corpus(text, tokenizer, keep_wording=True, lines_per_log=progress_per)
-        self.tokenizer = self.tokenizer or corpus.tokenizer
+        reading = replace(self.reading, tokenizer=self.tokenizer or WORDS)
+        corpus = Corpus(text, reading, keep_wording=True, **self._reading_limits(progress_per))
+        if corpus.reading.is_text and isinstance(reading.tokenizer, BuiltInTokenizer):
+            require_spaces(corpus)
+        self.tokenizer, self.joined_lines = self.tokenizer or corpus.reading.tokenizer, corpus.n_joined
         return corpus
+
+    def _files_at(self, path: os.PathLike[str]) -> Files:
+        return Files(path, self.encoding, include=self.include, exclude=self.exclude)
 
     def _build_vocab_of(
         self, corpus: Corpus, update: bool, trim_rule: TrimRule | None, min_count: int | None = None
@@ -605,12 +652,22 @@ class SenseWord2Vec(Word2Vec):
                 )
 
     def _use(self, sentence: Sentence, position: int | str) -> Use:
-        line, place = queries.locate(lines_of(sentence, self.tokenize), position, self._spelled)
-        return queries.use_at(self.inventory, line, place, self._id_of(line[place]))
+        inventory, reading = self.inventory, self.reading
+        if isinstance(sentence, str):
+            passages = reading.passages(sentence, inventory.index)
+        else:
+            passages = [as_tokens(sentence, reading, inventory)]
+        line, place = queries.locate(passages, position, self._spelled)
+        return queries.use_at(inventory, line, place, self._id_of(line[place]))
 
     def _spelled(self, word: Key) -> Key:
-        """As the tokenizer would have written it."""
-        return WORDS.normalise(word) if self.tokenizer is WORDS and isinstance(word, str) else word
+        """The word of which this is a form. A term may have "_" for its spaces."""
+        if not isinstance(word, str) or not (self.tokenizer is WORDS or self.lemmas or self.terms):
+            return word
+        for text in (word, word.replace("_", " ")) if self.terms else ():
+            if len(words := self.tokenize(text)) == 1 and words[0] in self.reading.keys_of_terms.values():
+                return words[0]
+        return self.reading.word_of(word)
 
     def _id_of(self, word: Key) -> int:
         inventory = self.inventory
@@ -624,9 +681,9 @@ class SenseWord2Vec(Word2Vec):
             return "it was added after training, so train again"
         if word in self.sv.key_to_index:
             return "it is the key of a sense; give the word alone"
-        parts = self.tokenizer(str(word)) if isinstance(self.tokenizer, BuiltInTokenizer) else []
+        parts = self.tokenize(str(word)) if isinstance(self.tokenizer, BuiltInTokenizer) else []
         if parts and parts != [str(self._spelled(word))]:
-            return f"the tokenizer cuts it into {parts}"
+            return f"the tokenizer cuts it into {parts}, and it is not among the terms"
         if self.effective_min_count > 1:
             return f"it occurs fewer than {self.effective_min_count} times in the corpus, if at all"
         return "it does not occur in the corpus"

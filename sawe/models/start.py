@@ -98,5 +98,5 @@ def _read(source: VectorSource, output_source: VectorSource | None) -> Pretraine
 def _keyed(source: VectorSource) -> KeyedVectors:
     if isinstance(source, str | os.PathLike):
         return load_vectors(source)
-    vectors: KeyedVectors = getattr(source, "wv", source)
+    vectors: KeyedVectors = source.wv if hasattr(source, "wv") else source
     return vectors

@@ -11,8 +11,9 @@ from sawe._kernels import core
 from sawe.corpus.files import Files
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.readers import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences, Text8Corpus
+from sawe.corpus.reading import Reading
+from sawe.corpus.sanity import require_contexts
 from sawe.corpus.sources import CorpusSource, is_one_shot
-from sawe.corpus.tokenizers import WHITESPACE
 from sawe.corpus.vocabulary import TrimRule, checked_counts, select_words
 from sawe.files.archive import State, fingerprint, is_archive
 from sawe.files.atomic import StrPath
@@ -54,7 +55,8 @@ class Word2Vec:
     alpha, min_alpha
         The learning rate falls evenly from one to the other.
     min_count, max_vocab_size, max_final_vocab, trim_rule
-        Which words are kept. Either maximum raises `min_count` until the vocabulary fits.
+        Which words are kept. Either maximum raises `min_count` until the vocabulary fits, and
+        `max_vocab_size` also bounds the words that are counted at once.
     sample
         Words more frequent than this share (or count, from 1 up) are randomly thinned.
     seed, workers
@@ -391,7 +393,14 @@ class Word2Vec:
 
     def _number(self, source: CorpusSource, is_corpus_file: bool, progress_per: int) -> Corpus:
         text = Files(source, plain=True) if is_corpus_file else source  # type: ignore[arg-type]
-        return Corpus(text, WHITESPACE, lines_per_log=progress_per)
+        return Corpus(text, Reading(), **self._reading_limits(progress_per))
+
+    def _reading_limits(self, progress_per: int) -> dict[str, Any]:
+        return {
+            "lines_per_log": progress_per,
+            "most_words": self.max_vocab_size,
+            "keep": self._wv.key_to_index,
+        }
 
     def _build_vocab_of(
         self, corpus: Corpus, update: bool, trim_rule: TrimRule | None, min_count: int | None = None
@@ -458,8 +467,7 @@ class Word2Vec:
     def _train_on(
         self, corpus: Corpus, callbacks: Sequence[Any], path: StrPath | None, report_delay: float = 1.0
     ) -> None:
-        self._require_vocabulary()
-        self._check_weights()
+        self._require_trainable(corpus)
         if self.hs and self.negative:
             logger.warning("Both hierarchical softmax and negative sampling are activated. Both will train.")
         if self.alpha > self.min_alpha_yet_reached and self.train_count:
@@ -542,6 +550,11 @@ class Word2Vec:
     def _word_state(self) -> State:
         meta = {"settings": checked(vars(self)), "counters": checked_counters(vars(self))}
         return meta, self._wv.to_rows().arrays() | self._layers()
+
+    def _require_trainable(self, corpus: Corpus) -> None:
+        require_contexts(corpus)
+        self._require_vocabulary()
+        self._check_weights()
 
     def _require_vocabulary(self) -> None:
         if not len(self._wv):

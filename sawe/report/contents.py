@@ -113,4 +113,4 @@ def _line(example: Example, scale: float) -> list[Any]:
     """Cut here, because Python counts code points and JavaScript counts UTF-16 units."""
     start, end, (x, y) = example.start, example.end, example.point
     parts = example[:start], example[start:end], example[end:]
-    return [*parts, example.source, round(x * scale), round(y * scale)]
+    return [*parts, example.source, example.line, round(x * scale), round(y * scale)]

@@ -38,11 +38,12 @@ async function sensesOf(entry) {
     ...details,
     keywords: details.keywords.map(related),
     neighbors: details.neighbors.map(related),
-    lines: details.lines.map(([before, word, after, source, x, y]) => ({
+    lines: details.lines.map(([before, word, after, source, line, x, y]) => ({
       before,
       word,
       after,
       source,
+      cited: line ? `${source}:${line}` : source,
       x,
       y,
     })),

@@ -31,7 +31,7 @@ const citation = (source) => source && html("cite", { title: source }, html("bdi
 
 function lineList(sense, hasOneSource) {
   for (const line of sense.lines) {
-    line.row = html("li", { tabindex: 0 }, quotation(line, sense), !hasOneSource && citation(line.source));
+    line.row = html("li", { tabindex: 0 }, quotation(line, sense), !hasOneSource && citation(line.cited));
     line.row.addEventListener("keydown", ({ key }) => key === "Enter" && line.row.click());
     line.row.addEventListener("click", () => getSelection().isCollapsed && line.row.classList.toggle("open"));
   }
@@ -105,7 +105,7 @@ function mapFigure(senses) {
     lit = [sense && image, sense?.layer, sense?.item, line?.point, line?.row].filter(Boolean);
     for (const node of lit) node.classList.add("lit");
     const quoted =
-      line && html("p", { class: colorOf(sense.order) }, quotation(line, sense), citation(line.source));
+      line && html("p", { class: colorOf(sense.order) }, quotation(line, sense), citation(line.cited));
     caption.replaceChildren(quoted ?? hint);
   }
 

@@ -26,12 +26,16 @@ def merged(inventory: Inventory, rows: list[int]) -> Inventory:
     is_whole_word = len(rows) == len(inventory.rows_of(word))
     theirs = ranges(offsets_of(table.sizes)[rows], table.sizes[rows] * (not is_whole_word))
     keywords = [each for each in dict.fromkeys(table.keywords[rows].T.ravel().tolist()) if each >= 0]
+    spellings = [each or str(inventory.words[word]) for each in table.forms[rows]]
     union = replace(
         table.take(np.array(rows[:1])),
         counts=table.counts[rows].sum(keepdims=True),
         log_priors=np.logaddexp.reduce(table.log_priors[rows], keepdims=True),
         keywords=np.array([(keywords + [-1] * N_KEYWORDS)[:N_KEYWORDS]], np.int32),
         names=np.array([next(filter(None, table.names[rows]), None)], object),
+        forms=np.array(
+            ["\n".join(dict.fromkeys(form for own in spellings for form in own.split("\n")))], object
+        ),
         vectors=np.average(table.vectors[rows], 0, table.counts[rows] + 1e-9)[None].astype(np.float32),
         sizes=np.array([len(theirs)]),
         representatives=table.representatives[theirs],

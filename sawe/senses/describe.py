@@ -1,27 +1,35 @@
 """From the splits of some words to rows of the sense table: priors, keywords, vectors and examples."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
 from sawe.clusterers import Split
 from sawe.corpus._uses import keywords, sum_rows
+from sawe.corpus.layout import unglued
 from sawe.corpus.sampling import Uses
 from sawe.encoders import Encoder, Encoding
 from sawe.senses.examples import Picks
 from sawe.senses.inventory import Inventory
 from sawe.senses.table import N_KEYWORDS, SenseTable
-from sawe.support.arrays import Counts, Floats, Ids, offsets_of, ranges
+from sawe.support.arrays import Counts, Floats, Ids, Key, offsets_of, ranges
 from sawe.vectors.cosine import lengths
 
 STRIDE = 2.0
 KEYWORD_REACH = 8
 POINTS_ON_MAP = 100
 USES_PER_QUOTE = 10
+N_FORMS = 8
 
 
 def describe(
-    uses: Uses, encoding: Encoding, splits: dict[int, Split], known: Inventory, frequencies: Floats
+    uses: Uses,
+    encoding: Encoding,
+    splits: dict[int, Split],
+    known: Inventory,
+    frequencies: Floats,
+    forms: list[Key],
 ) -> tuple[SenseTable, Picks]:
     """The senses of `uses.words`, and the uses that show them. `splits` is by place among those words."""
     table = _table_of(uses.words, splits, known)
@@ -45,6 +53,7 @@ def describe(
     for place, split in splits.items():
         if split.vectors is not None:
             table.vectors[offsets[place] : offsets[place + 1]] = split.vectors
+    _note_forms(table, rows, uses.forms, forms, known.words)
     return replace(table, keywords=best), _pick(table, counts, order, scores, uses.positions)
 
 
@@ -85,6 +94,15 @@ def _set_apart(table: SenseTable, encoder: Encoder, vectors: Floats, order: Coun
         (sums[rows] / counts[rows, None] - means).astype(np.float32), table.vectors.shape[1]
     )
     table.vectors[rows] += (STRIDE * lengths(table.vectors[rows]) * lengths(shifts))[:, None] * shifts
+
+
+def _note_forms(table: SenseTable, rows: Counts, numbers: Ids, forms: list[Key], words: list[Key]) -> None:
+    pairs, counts = np.unique(rows << 32 | numbers, return_counts=True)
+    pairs = pairs[np.lexsort((-counts, pairs >> 32))]
+    for row, own in groupby(pairs.tolist(), lambda pair: pair >> 32):
+        spellings = list(dict.fromkeys(unglued(str(forms[pair & 0xFFFFFFFF])) for pair in own))[:N_FORMS]
+        if spellings != [str(words[table.words[row]])]:
+            table.forms[row] = "\n".join(spellings)
 
 
 def _margins(probabilities: Floats) -> Floats:

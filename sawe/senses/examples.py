@@ -14,16 +14,22 @@ from sawe.corpus.quoting import quote
 from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
 from sawe.support.arrays import Bytes, Counts, Floats, offsets_of
 
-_COLUMNS = ("rows", "points", "spans", "marks", "sources")
+_COLUMNS = ("rows", "points", "spans", "marks", "sources", "lines")
 
 
 class Example(str):
-    """Part of a line of the corpus. The word is `self[start:end]`, and `source` names the document."""
+    """Part of a passage of the corpus. The word is `self[start:end]`, and `source` names the document."""
 
     start: int
     end: int
     source: str
+    line: int | None  # in that file, from 1
     point: tuple[float, float]  # on the word's map
+
+    @property
+    def citation(self) -> str:
+        """The source, with the line if there is one."""
+        return self.source if self.line is None else f"{self.source}:{self.line}"
 
 
 class Picks(NamedTuple):
@@ -43,6 +49,7 @@ class Examples:
     spans: Counts  # within `text`; empty for a use that is only on the map
     marks: Counts
     sources: Counts  # within `documents`
+    lines: Counts  # 0 if the document is no file
     text: Bytes
     documents: list[str]
 
@@ -50,14 +57,14 @@ class Examples:
     def none(cls) -> Examples:
         """No examples."""
         single, pairs = np.zeros(0, np.int64), np.zeros((0, 2), np.int64)
-        return cls(single, pairs.astype(np.float32), pairs, pairs, single, np.zeros(0, np.uint8), [])
+        return cls(single, pairs.astype(np.float32), pairs, pairs, single, single, np.zeros(0, np.uint8), [])
 
     @classmethod
     def quoted(cls, picks: Picks, corpus: Corpus) -> Examples:
         """`picks`, with their wording from `corpus`."""
         order = np.argsort(picks.positions, kind="stable")[np.count_nonzero(picks.positions < 0) :]
         spans, marks = np.zeros((2, len(picks.rows), 2), np.int64)
-        sources = np.zeros(len(picks.rows), np.int64)
+        sources, lines = np.zeros((2, len(picks.rows)), np.int64)
         documents: dict[str, int] = {}
         text, n_done = bytearray(), 0
         for quotes in quote(corpus, picks.positions[order]):
@@ -66,9 +73,17 @@ class Examples:
             bounds = len(text) + offsets_of(list(map(len, encoded)))
             spans[own, 0], spans[own, 1], marks[own] = bounds[:-1], bounds[1:], quotes.marks
             sources[own] = documents.setdefault(quotes.document, len(documents))
+            lines[own] = quotes.lines
             text += b"".join(encoded)
         return cls(
-            picks.rows, picks.points, spans, marks, sources, np.frombuffer(text, np.uint8), [*documents]
+            picks.rows,
+            picks.points,
+            spans,
+            marks,
+            sources,
+            lines,
+            np.frombuffer(text, np.uint8),
+            [*documents],
         )
 
     def followed_by(self, other: Examples, first_row: int) -> Examples:
@@ -102,6 +117,7 @@ class Examples:
                 example = Example(data.tobytes().decode("utf-8", "replace"))
                 example.start, example.end = self.marks[use].tolist()
                 example.source = self.documents[self.sources[use]]
+                example.line = int(self.lines[use]) or None
                 example.point = float(self.points[use, 0]), float(self.points[use, 1])
                 found.append(example)
         return list(dict.fromkeys(found))
@@ -126,6 +142,7 @@ class Examples:
             archive.array("spans", np.int64, (len(rows), 2)),
             archive.array("marks", np.int64, (len(rows), 2)),
             archive.array("sources", np.int64, (len(rows),)),
+            archive.array("lines", np.int64, (len(rows),)) if archive.version > 1 else np.zeros_like(rows),
             archive.array("text", np.uint8, (None,)),
             list(map(str, documents)),
         )

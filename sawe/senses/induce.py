@@ -29,13 +29,13 @@ type Found = tuple[SenseTable, Picks]
 
 def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule) -> Inventory:
     """`scope.known` with new senses for the words in scope. Training, updates and `examine` all end here."""
-    known, renewed = scope.known, scope.renewed & (run.text.counts > 0)
+    known, renewed = scope.known, scope.renewed & (run.text.distinct.counts > 0)
     examined, is_seeded = known.statuses == Status.EXAMINED, known.statuses == Status.SEEDED
     plan = clusterer.prepare(run, known.encoder, examined, passes if scope.is_first else None)
     known = replace(known, encoder=plan.encoder)
     if plan.word_vectors is not None:
         known = replace(known, table=replace(known.table, vectors=plan.word_vectors))
-    counts = np.maximum(run.objective.counts, 0.5)
+    counts = np.maximum(run.objective.counts - run.text.counts + run.text.distinct.counts, 0.5)
     frequencies, stop = (counts / counts.sum()).astype(np.float32), np.zeros(1, np.uint8)
 
     def senses_of(uses: Uses) -> Found:
@@ -49,12 +49,13 @@ def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule
                 sample = Sample(word, encoding.vectors[own], encoding.cores[own], uses.windows[own], seed)
                 if split := plan.split(sample):
                     splits[place] = split
-        return describe(uses, encoding, splits, known, frequencies)
+        return describe(uses, encoding, splits, known, frequencies, run.text.corpus.forms)
 
     wanted = np.where(examined | is_seeded, clusterer.max_uses, USES_IF_NOT_EXAMINED) * renewed
     with clusterer.splitting():
         found = _gathered(_over_samples(senses_of, run, wanted, known.encoder.reach, stop), known.table)
     draft = _with_found(known, renewed, found, scope, run.text.corpus)
+    del found
     labels, counts = label_corpus(draft, run.text, run.workers)
     inventory = _numbered(_counted(draft, known, renewed, scope.counted, counts, labels), known, renewed)
 
@@ -68,8 +69,10 @@ def _over_samples(
     work: Callable[[Uses], Found], run: Run, wanted: Counts, reach: int, stop: Bytes
 ) -> Iterator[Found]:
     """`work` on the sampled uses of a few words at a time, in threads."""
-    with Progress("finding senses", int(np.minimum(wanted, run.text.counts).sum()), "uses") as progress:
-        for batch in sample_uses(run.text, wanted, max(reach, KEYWORD_REACH), run.seed, run.workers):
+    with Progress(
+        "finding senses", int(np.minimum(wanted, run.text.distinct.counts).sum()), "uses"
+    ) as progress:
+        for batch in sample_uses(run.text.distinct, wanted, max(reach, KEYWORD_REACH), run.seed, run.workers):
             chunks, stop[0] = batch.chunks(), 0
             with in_threads(work, chunks, run.workers, stop) as results:
                 for uses, found in zip(chunks, results, strict=True):

@@ -93,6 +93,11 @@ class Inventory:
         return np.bincount(self.table.words, self.table.counts).astype(np.int64)
 
     @cached_property
+    def examined_words(self) -> list[Key]:
+        """Those that were common enough."""
+        return [self.words[word] for word in np.flatnonzero(self.statuses != Status.TOO_RARE).tolist()]
+
+    @cached_property
     def most_senses(self) -> int:
         """Of any word."""
         return int(np.diff(self.offsets).max())

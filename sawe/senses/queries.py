@@ -1,40 +1,15 @@
 """Questions about one use of a word."""
 
-import difflib
 import operator
 from collections.abc import Callable, Sequence
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sawe.corpus.numbered import BREAK, UNKNOWN
 from sawe.senses.inventory import Inventory
 from sawe.support.arrays import Counts, Floats, Ids, Key
-
-
-class UnknownWordError(KeyError):
-    """A word is not in the vocabulary. The message gives the reason and near spellings."""
-
-    def __init__(self, word: object, reason: str = "", vocabulary: Sequence[Key] = ()) -> None:
-        super().__init__(word)
-        self.word, self.reason, self._vocabulary = word, reason, vocabulary
-
-    @property
-    def near_spellings(self) -> list[str]:
-        """Words of the vocabulary that may have been meant."""
-        given = str(self.word)[:50].lower()
-        words = (w for w in self._vocabulary if isinstance(w, str) and abs(len(w) - len(given)) <= 2)
-        return difflib.get_close_matches(given, list(words), 5, 0.75)
-
-    def __str__(self) -> str:
-        near = ", ".join(self.near_spellings)
-        return f"{self.word!r} is not in the vocabulary: {self.reason}" + (
-            near and f". Near spellings: {near}"
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.word, self.reason, self.near_spellings)
 
 
 class Use(NamedTuple):
@@ -59,7 +34,7 @@ def use_at(inventory: Inventory, line: Sequence[Key], place: int, word: int) -> 
 
 
 def locate(
-    lines: list[Sequence[Key]], position: int | str, spelled: Callable[[Key], Key]
+    lines: Sequence[Sequence[Key]], position: int | str, spelled: Callable[[Key], Key]
 ) -> tuple[Sequence[Key], int]:
     """The line of a token, and its place there. `position` is its index in all lines, or the word."""
     if isinstance(position, str):

@@ -64,7 +64,7 @@ def requested_scope(known: Inventory, words: list[int], seeds: SeedWords) -> Sco
 
 def _statuses(run: Run, known: Inventory, clusterer: Clusterer, seeds: SeedWords) -> Bytes:
     """For each word, EXAMINED or the reason why not."""
-    counts, index = run.text.counts, known.index
+    counts, index = run.text.distinct.counts, known.index
     statuses = np.full(len(counts), Status.NOT_CHOSEN, np.uint8)
     if clusterer.words is not None:
         if missing := [word for word in clusterer.words if word not in index]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from sawe.senses.examples import Example
 from sawe.senses.inventory import Inventory, Status
+from sawe.senses.spelling import near_spellings
 from sawe.support.arrays import Floats, Key
 from sawe.support.printing import printable
 from sawe.vectors.cosine import best_rows, cosine_blocks, lengths, unit
@@ -40,6 +41,8 @@ class Sense:
         Its row of `sv`.
     neighbors, keywords, examples
         The other words with the nearest senses, the context words that mark it, and typical lines.
+    forms
+        How it is written in the corpus, commonest first.
     examined, status, note
         Whether the word was examined for senses; "examined", "too rare", "too common", "not chosen",
         "seeded" or "collapsed"; and the same in a phrase, which is empty for "examined".
@@ -59,7 +62,16 @@ class Sense:
         self.keywords = [inventory.words[keyword] for keyword in table.keywords[row].tolist() if keyword >= 0]
         status = Status(inventory.statuses[word])
         self.examined = status not in (Status.TOO_RARE, Status.TOO_COMMON, Status.NOT_CHOSEN)
-        self.status, self.note = status.name.lower().replace("_", " "), NOTES[status]
+        self.status = status.name.lower().replace("_", " ")
+        self.forms = table.forms[row].split("\n") if table.forms[row] else [str(self.word)]
+
+    @cached_property
+    def note(self) -> str:
+        """The status as a phrase. That of a rare word points to commoner spellings."""
+        inventory = self.inventory
+        status = Status(inventory.statuses[inventory.table.words[self.row]])
+        near = near_spellings(self.word, inventory.examined_words) if status == Status.TOO_RARE else []
+        return NOTES[status] + f" (near spellings: {', '.join(near)})" * bool(near)
 
     @cached_property
     def neighbors(self) -> list[Key]:
@@ -79,7 +91,7 @@ class Sense:
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the inventory, which has every word's vectors and examples."""
-        own = {name: getattr(self, name) for name in ("neighbors", "examples", "points")}
+        own = {name: getattr(self, name) for name in ("neighbors", "examples", "points", "note")}
         return {**vars(self), **own, "inventory": None}
 
     def __eq__(self, other: object) -> bool:
@@ -93,11 +105,11 @@ class Sense:
 
     def __repr__(self) -> str:
         lines = [f"{self._title()}  {self._size()}"]
-        lines += [f"  {label:<9} {text}" for label, text in self._facts().items() if text]
+        lines += [f"  {label:<9} {text}" for label, text in self.facts().items() if text]
         return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
-        facts = (f"<br><i>{label}:</i> {escape(text)}" for label, text in self._facts().items() if text)
+        facts = (f"<br><i>{label}:</i> {escape(text)}" for label, text in self.facts().items() if text)
         # The class keeps notebooks from typesetting what stands between two dollar signs.
         start = '<p class="tex2jax_ignore mathjax_ignore">'
         return f"{start}<b>{escape(self._title())}</b> {self._size()}{''.join(facts)}</p>"
@@ -108,9 +120,11 @@ class Sense:
     def _size(self) -> str:
         return f"{self.share:.0%}, {self.count:,} use{'s' * (self.count != 1)}"
 
-    def _facts(self) -> dict[str, str]:
+    def facts(self) -> dict[str, str]:
+        """What a reader is shown of it, by label; some are empty."""
         return {
             "note": self.note,
+            "forms": ", ".join(self.forms[:_N_SHOWN]) * (self.forms != [str(self.word)]),
             "neighbors": ", ".join(map(str, self.neighbors[:_N_SHOWN])),
             "keywords": ", ".join(map(str, self.keywords[:_N_SHOWN])),
             "example": "".join(self.examples[:1]),

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from sawe._kernels import cluster
 from sawe.clusterers.base import Decision
-from sawe.files.archive import Archive, State
+from sawe.files.archive import Archive, State, pack_keys, unpack_keys
 from sawe.senses.seeds import check_name
-from sawe.support.arrays import Counts, Floats, Ids, offsets_of, ranges
+from sawe.support.arrays import Counts, Floats, Ids, objects, offsets_of, ranges
 from sawe.support.checks import whole_number
 
 N_KEYWORDS = 10
@@ -31,6 +31,7 @@ class SenseTable:
     log_priors: Floats
     keywords: Ids  # padded with -1
     names: NDArray[np.object_]  # None where the user has given none
+    forms: NDArray[np.object_]  # its commonest spellings, a line each; empty if that is only the word
     vectors: Floats
     sizes: Counts  # how many representatives each sense has; the only sense of a word needs none
     representatives: Floats
@@ -47,6 +48,7 @@ class SenseTable:
             log_priors=np.zeros(n, np.float32),
             keywords=np.full((n, N_KEYWORDS), -1, np.int32),
             names=np.full(n, None, object),
+            forms=np.full(n, "", object),
             vectors=vectors.astype(np.float32, copy=False),
             sizes=np.zeros(n, np.int64),
             representatives=np.zeros((0, width), np.float32),
@@ -79,7 +81,8 @@ class SenseTable:
     def state(self) -> State:
         """The names by row, and the other columns under the names that `from_archive` reads."""
         names = {str(row): name for row, name in enumerate(self.names.tolist()) if name is not None}
-        return names, {f"senses.{name}": column for name, column in vars(self).items() if name != "names"}
+        columns = vars(self) | {"forms": pack_keys(self.forms.tolist())}
+        return names, {f"senses.{name}": column for name, column in columns.items() if name != "names"}
 
     @classmethod
     def from_archive(
@@ -99,6 +102,7 @@ class SenseTable:
             log_priors=column("log_priors", np.float32, n),
             keywords=column("keywords", np.int32, n, N_KEYWORDS),
             names=np.full(n, None, object),
+            forms=objects(list(map(str, unpack_keys(column("forms", np.uint8, None))))),
             vectors=column("vectors", np.float32, n, vector_size),
             sizes=column("sizes", np.int64, n),
             representatives=column("representatives", np.float32, len(biases), width),
@@ -114,6 +118,7 @@ class SenseTable:
             "a word has too many senses": np.diff(offsets).max(initial=0) <= cluster.MOST_SENSES,
             "the sense numbers of a word do not rise": (np.diff(table.numbers)[steps == 0] > 0).all(),
             "a count or number is negative": (table.counts >= 0).all() and (table.numbers >= 0).all(),
+            "the forms do not match the senses": len(table.forms) == n,
             "a keyword is not a word": ((table.keywords >= -1) & (table.keywords < n_words)).all(),
             "the representatives do not add up": ((table.sizes >= 0) & (table.sizes <= len(biases))).all()
             and table.sizes.sum() == len(biases),

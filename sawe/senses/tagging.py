@@ -2,22 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise, repeat
+from itertools import chain, groupby, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.corpus._text import Numbering
 from sawe.corpus.numbered import BREAK, UNKNOWN
-from sawe.corpus.tokenizers import BuiltInTokenizer
+from sawe.corpus.reading import Lexer, Reading
 from sawe.senses.inventory import Inventory
 from sawe.senses.vectors import sense_key
 from sawe.support.arrays import Counts, Floats, Ids, Key, offsets_of
 from sawe.support.threads import run_all
 
 type Sentence = str | Iterable[Key]
-type Tokenize = Callable[[str], Sequence[Key]]
 
 _TOKENS_IN_BATCH = 1 << 15
 _CHARACTERS_IN_TOKEN = 6
@@ -37,15 +35,13 @@ class Token(NamedTuple):
     probability: float | None
 
 
-def lines_of(sentence: Sentence, tokenize: Tokenize) -> list[Sequence[Key]]:
-    """The tokens of a sentence, line by line: as in training, no context crosses a line break."""
-    if isinstance(sentence, str):
-        if "\n" not in sentence and "\r" not in sentence:
-            return [tokenize(sentence)]
-        return [tokenize(line) for line in sentence.replace("\r", "\n").split("\n") if line]
+def as_tokens(sentence: Iterable[Key], reading: Reading, inventory: Inventory) -> list[Key]:
+    """A copy of a token list. With lemmas, a token that is not a word of the model stands for its lemma."""
     if isinstance(sentence, bytes) or not isinstance(sentence, Iterable):
         raise TypeError(f"a sentence is a string or a list of tokens, not {sentence!r:.80}")
-    return [sentence if isinstance(sentence, list) else list(sentence)]
+    if reading.lemmas:
+        return [token if token in inventory.index else reading.word_of(token) for token in sentence]
+    return list(sentence)
 
 
 def keys_of(inventory: Inventory, names: bool) -> NDArray[np.object_]:
@@ -59,22 +55,23 @@ def keys_of(inventory: Inventory, names: bool) -> NDArray[np.object_]:
 
 
 class Batch:
-    """Some sentences as word `ids`, with a BREAK between lines.
+    """Some sentences as word `ids`, with a BREAK between passages.
 
-    The tokens are at `positions` among them, and those of sentence i start at `offsets[i]`.
-    `spell` gives the tokens that have some indexes.
+    The tokens are at `positions` among them, and those of sentence i start at `offsets[i]`. `spell` gives
+    the tokens that have some indexes. `spans` are within each sentence, if those are strings.
     """
 
     def __init__(
         self,
         inventory: Inventory,
-        sentences: Sequence[Sentence],
+        sentences: Sequence[Any],
         ids: Ids,
         offsets: Counts,
         spell: Callable[[Counts], Iterable[Key]],
         workers: int,
+        spans: Counts | None = None,
     ) -> None:
-        self.inventory, self.sentences, self.ids = inventory, sentences, ids
+        self.inventory, self.sentences, self.ids, self.spans = inventory, sentences, ids, spans
         self.offsets, self.spell, self.workers = offsets, spell, workers
         self.positions = np.flatnonzero(ids != BREAK)
         self.words = ids[self.positions]
@@ -127,20 +124,27 @@ class Batch:
         keys[unknown] = np.fromiter(self.spell(unknown), object, len(unknown))
         return [keys[start:stop].tolist() for start, stop in pairwise(self.offsets.tolist())]
 
-    def annotations(self, spans_of: Callable[[str], list[tuple[int, int]]] | None) -> Iterator[list[Token]]:
-        """For each sentence, its `Token`s. Without `spans_of`, none has offsets."""
+    def annotations(self) -> Iterator[list[Token]]:
+        """For each sentence, its `Token`s."""
         rows, sureness = self.likeliest()
-        keys, names = self.inventory.keys[rows].tolist(), self.inventory.table.names[rows].tolist()
-        senses: list[tuple[Any, ...]] = list(zip(keys, names, sureness.tolist(), strict=True))
-        for unknown in np.flatnonzero(rows < 0).tolist():
-            senses[unknown] = None, None, None
-        for sentence, (start, stop) in zip(self.sentences, pairwise(self.offsets.tolist()), strict=True):
-            places: list[tuple[Any, ...]]
-            if isinstance(sentence, str) and spans_of is not None:
-                places = [(sentence[first:last], first, last) for first, last in spans_of(sentence)]
-            else:
-                places = [(token, None, None) for token in self.spell(np.arange(start, stop))]
-            yield list(map(Token._make, map(tuple.__add__, places, senses[start:stop])))
+        columns = np.full((6, len(rows)), None, object)
+        known, placed = rows >= 0, np.zeros(len(rows), bool)
+        senses = rows[known]
+        columns[3:, known] = (
+            self.inventory.keys[senses],
+            self.inventory.table.names[senses],
+            sureness[known].astype(object),
+        )
+        if self.spans is not None:
+            placed = self.spans[:, 1] > self.spans[:, 0]
+            owners, (starts, ends) = self.sentence_of_token()[placed].tolist(), self.spans[placed].T.tolist()
+            columns[0, placed] = [
+                self.sentences[n][a:b] for n, a, b in zip(owners, starts, ends, strict=True)
+            ]
+            columns[1:3, placed] = self.spans[placed].T
+        columns[0, ~placed] = np.fromiter(self.spell(np.flatnonzero(~placed)), object)
+        tokens = list(map(tuple.__new__, repeat(Token), zip(*columns.tolist(), strict=True)))
+        return (tokens[start:stop] for start, stop in pairwise(self.offsets.tolist()))
 
     def vectors(self, soft: bool) -> Floats:
         """A row for each token: its likeliest sense's vector or, if `soft`, its senses' by probability."""
@@ -154,70 +158,53 @@ class Batch:
 
 
 class Batcher:
-    """Turns sentences into a `Batch`. Strings are cut and looked up in compiled code where that can be."""
+    """Turns sentences into a `Batch`. It remembers the forms that it has met."""
 
-    def __init__(self, inventory: Inventory, tokenize: Tokenize, workers: int) -> None:
-        self.inventory, self.tokenize, self.workers = inventory, tokenize, workers
-        self._forget_forms()
+    def __init__(self, inventory: Inventory, reading: Reading, workers: int) -> None:
+        self.inventory, self.reading, self.workers = inventory, reading, workers
+        self._lexer, self._ids = Lexer(reading), np.full(1, BREAK, np.int32)
 
-    def __call__(self, sentences: Sequence[Any]) -> Batch:
-        if isinstance(self.tokenize, BuiltInTokenizer) and all(map(isinstance, sentences, repeat(str))):
-            return self._of_strings(sentences, self.tokenize)
-        cut = [lines_of(sentence, self.tokenize) for sentence in sentences]
-        lines = list(chain.from_iterable(cut))
-        tokens, line_ends = list(chain.from_iterable(lines)), offsets_of(list(map(len, lines)))
-        words = np.fromiter(map(self.inventory.index.get, tokens, repeat(UNKNOWN)), np.int32, len(tokens))
-        ids, offsets = np.insert(words, line_ends, BREAK), line_ends[offsets_of(list(map(len, cut)))]
+    def of_tokens(self, lines: Sequence[list[Key]]) -> Batch:
+        """For token lists."""
+        tokens, offsets = list(chain.from_iterable(lines)), offsets_of(list(map(len, lines)))
+        ids = np.insert(self._look_up(tokens), offsets, BREAK)
         return Batch(
-            self.inventory,
-            sentences,
-            ids,
-            offsets,
-            lambda at: map(tokens.__getitem__, at.tolist()),
-            self.workers,
+            self.inventory, lines, ids, offsets, lambda at: map(tokens.__getitem__, at.tolist()), self.workers
         )
 
-    def _forget_forms(self) -> None:
-        self._numbering, self._words, self._ids = Numbering(), [""], np.full(1, BREAK, np.int32)
+    def of_strings(self, sentences: Sequence[str], marked: str | None = None) -> Batch:
+        """For strings. `marked` is their text, with a newline after each, if it is already prepared."""
+        if len(self._ids) > _MOST_FORMS:
+            self._lexer, self._ids = Lexer(self.reading), self._ids[:1]
+        if marked is None:
+            prepare, index = self.reading.prepare, self.inventory.index
+            marked = "\n".join(
+                [*(each if each.isprintable() else prepare(each, index) for each in sentences), ""]
+            )
+        (numbers, spans), words = self._lexer.cut(marked, with_spans=True), self._lexer.words
+        self._ids = np.append(self._ids, self._look_up(words[len(self._ids) :]))
+        starts, tokens = offsets_of([len(each) + 1 for each in sentences]), numbers[numbers > 0]
+        offsets = np.searchsorted(spans[:, 0], starts)
+        spans = spans - np.repeat(starts[:-1], np.diff(offsets))[:, None]
 
-    def _of_strings(self, sentences: Sequence[str], tokenizer: BuiltInTokenizer) -> Batch:
-        if len(self._words) > _MOST_FORMS:
-            self._forget_forms()
-        text = "\n".join([*sentences, ""]).replace("\r", "\n")
-        numbers, words = self._numbering.number_text(text, tokenizer.scanner), self._words
-        if new := list(map(tokenizer.normalise, self._numbering.forms[len(words) :])):
-            new_ids = np.fromiter(map(self.inventory.index.get, new, repeat(UNKNOWN)), np.int32)
-            self._ids = np.append(self._ids, new_ids)
-            words += new
-        starts, ends = tokenizer.scanner.spans(text).T
-        offsets = np.searchsorted(starts[ends > starts], offsets_of([len(each) + 1 for each in sentences]))
-        tokens = numbers[numbers > 0]
-        ids = self._ids.take(numbers)
-        return Batch(
-            self.inventory,
-            sentences,
-            ids,
-            offsets,
-            lambda at: map(words.__getitem__, tokens[at].tolist()),
-            self.workers,
-        )
+        def spell(at: Counts) -> Iterable[Key]:
+            return map(words.__getitem__, tokens[at].tolist())
 
+        return Batch(self.inventory, sentences, self._ids.take(numbers), offsets, spell, self.workers, spans)
 
-def batches(
-    inventory: Inventory, sentences: Iterable[Sentence], tokenize: Tokenize, workers: int
-) -> Iterator[Batch]:
-    """Batches start at one sentence and double, so that the first answer does not wait for more input."""
-    make_batch, size, enough = Batcher(inventory, tokenize, workers), 0, 1
-    waiting: list[Sentence] = []
-    for sentence in [sentences] if isinstance(sentences, str) else sentences:
-        if isinstance(sentence, str):
-            size += len(sentence) // _CHARACTERS_IN_TOKEN + 1
-        else:  # copied now, as the caller may reuse it
-            sentence = list(lines_of(sentence, tokenize)[0])
-            size += len(sentence) + 1
-        waiting.append(sentence)
-        if size >= enough:
-            yield make_batch(waiting)
-            waiting, size, enough = [], 0, min(2 * size, _TOKENS_IN_BATCH)
-    if waiting:
-        yield make_batch(waiting)
+    def __call__(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
+        """Batches start at one sentence and double, so that the first answer does not wait for more input."""
+        enough = 1
+        for is_text, run in groupby(sentences, lambda sentence: isinstance(sentence, str)):
+            make, waiting, size = self.of_strings if is_text else self.of_tokens, list[Any](), 0
+            for sentence in run:
+                waiting.append(sentence if is_text else as_tokens(sentence, self.reading, self.inventory))
+                size += len(waiting[-1]) // (_CHARACTERS_IN_TOKEN if is_text else 1) + 1
+                if size >= enough:
+                    yield make(waiting)
+                    waiting, size, enough = [], 0, min(2 * size, _TOKENS_IN_BATCH)
+            if waiting:
+                yield make(waiting)
+
+    def _look_up(self, words: Sequence[Key]) -> Ids:
+        return np.fromiter(map(self.inventory.index.get, words, repeat(UNKNOWN)), np.int32, len(words))

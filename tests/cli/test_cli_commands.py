@@ -170,7 +170,7 @@ def test_a_refused_export_leaves_files_whole(sawe, here):
     before = {name: (here / name).read_bytes() for name in os.listdir()}
     sawe("export m.sawe senses banck -o c.txt --format csv --force").fails(1, "banck")
     sawe("export m.sawe wv -o m.sawe --format text").fails(2, "overwrite")
-    sawe("report m.sawe -o m.sawe.examples").fails(2, "overwrite")
+    sawe("export m.sawe wv -o m.sawe.examples --format text --force").fails(2, "overwrite")
     sawe("export m.sawe wv -o v.csv").fails(2, "--format")
     sawe("export m.sawe sv --examples 1").fails(2, "inventory")
     assert {name: (here / name).read_bytes() for name in os.listdir()} == before

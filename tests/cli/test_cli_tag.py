@@ -21,10 +21,13 @@ COMMAND = (sys.executable, "-m", "sawe", "tag", "m.sawe")
 @pytest.mark.parametrize("chunk", [1, 7, 300, passages.CHUNK])
 def test_any_cutting_of_the_input_gives_the_answers_of_python(sawe, model, monkeypatch, chunk):
     monkeypatch.setattr(passages, "CHUNK", chunk)
+    monkeypatch.setattr(passages, "OVERLAP", 300)
     lines = TEXT.splitlines()
-    assert sawe("tag m.sawe", stdin=TEXT).out == "".join(" ".join(keys) + "\n" for keys in model.tag(lines))
+    assert sawe("tag m.sawe --lines separate", stdin=TEXT).out == "".join(
+        " ".join(keys) + "\n" for keys in model.tag(lines)
+    )
 
-    rows = list(map(json.loads, sawe("tag m.sawe --json", stdin=TEXT).out.splitlines()))
+    rows = list(map(json.loads, sawe("tag m.sawe --lines separate --json", stdin=TEXT).out.splitlines()))
     tokens = next(model.annotate([TEXT]))
     assert [[row[name] for name in ("text", "start", "end", "key")] for row in rows] == [
         list(t[:4]) for t in tokens
@@ -76,7 +79,7 @@ def test_bad_and_empty_input(sawe):
 def test_a_long_line_takes_constant_memory(monkeypatch):
     monkeypatch.setattr(passages, "CHUNK", 1000)
     tracemalloc.start()
-    n_passages = sum(1 for _ in passages.passages(("word " * 200 for _ in range(2000)), WORDS, 20))
+    n_passages = sum(1 for _ in passages.passages("word " * 200 for _ in range(2000)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert n_passages > 500
@@ -116,3 +119,19 @@ def test_rows_of_a_folder_cite_their_files(sawe, here):
         assert len(rows) == sum(len(WORDS(text)) for text in texts.values())
         assert all(texts[row["file"]][int(row["start"]) : int(row["end"])] == row["text"] for row in rows)
         assert int(rows[-1]["line"]) == 1
+
+
+def test_markup_and_wrapped_lines_keep_their_offsets_and_lines(sawe, here, model):
+    text = f"<html><body>\r\n<p>{RIVER.replace(' Bank', '\r\n<b>Bank</b>')}</p>\r\n<p>{MONEY}</p>"
+    (here / "t.html").write_bytes(text.encode())
+    rows = list(map(json.loads, sawe("tag m.sawe t.html --json").out.splitlines()))
+    assert [row["key"] for row in rows] == [key for line in model.tag([RIVER, MONEY]) for key in line]
+    assert all(text[row["start"] : row["end"]] == row["text"] for row in rows)
+    assert [row["line"] for row in rows] == [2] * 4 + [3] * 5 + [4] * 9
+    assert [len(line.split()) for line in sawe("tag m.sawe t.html").out.splitlines()] == [0, 4, 5, 9]
+
+
+def test_only_the_named_column_of_a_table_is_tagged(sawe, here, model):
+    (here / "t.csv").write_text(f'id,text\nbass,"{RIVER}"\n2,\n')
+    sawe("tag m.sawe t.csv").fails(2, "--column")
+    assert sawe("tag m.sawe t.csv --column text").out == " ".join(next(model.tag([RIVER]))) + "\n\n"

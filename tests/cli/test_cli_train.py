@@ -2,6 +2,8 @@ import csv
 import gzip
 import json
 import os
+import re
+import shlex
 
 import numpy as np
 import pytest
@@ -178,3 +180,29 @@ def test_the_checkpoint_outlives_a_failed_save(train, monkeypatch):
     monkeypatch.setattr(SenseWord2Vec, "save", fail)
     train("c.txt -o new.sawe --checkpoint progress").fails(1, "new.sawe: No space")
     assert os.path.exists("progress")
+
+
+def test_terms_lemmas_and_lines_reach_the_model(sawe, train, here, sentences):
+    (here / "terms.txt").write_text("\ufeffyellow fever\r\n\r\n", "utf-8")
+    (here / "t.txt").write_text("\n".join(sentences).replace("bank", "yellow\nfevers"))
+    assert "--lines" in train("t.txt --terms terms.txt --lemmas en --lines joined -o new.sawe").err
+    assert sawe("tag new.sawe", stdin="a yellow\nfever").out.startswith("a yellow_fever#")
+    assert "\nyellow_fever#0 " in sawe("export new.sawe sv").out
+    assert "fevers" in sawe("senses new.sawe", "Yellow Fever").out
+
+
+def test_text_is_kept_only_on_request_and_info_says_so(sawe, train):
+    for option, said in (("--examples", "m.sawe.examples"), ("", "none")):
+        assert "example" in train(f"c.txt -o m.sawe {option}").err
+        assert said in re.search("corpus text.*", sawe("info m.sawe").out)[0]
+        assert os.path.exists("m.sawe.examples") == bool(option)
+
+
+def test_the_remedies_for_an_odd_file_can_be_pasted(train, here):
+    (here / "d").mkdir()
+    (here / "d" / "a.txt").write_text("café " * 9, "utf-8")
+    (here / "d" / "old one.txt").write_text("crème " * 9, "cp1252")
+    message = train("d -o new.sawe").err
+    for option, words in (("encoding", {"café", "crème"}), ("exclude", {"café"})):
+        assert train("d -o new.sawe", *shlex.split(re.search(f"--{option} '.*?'", message)[0])).code == 0
+        assert set(SenseWord2Vec.load("new.sawe").wv) == words

@@ -7,6 +7,7 @@ import pytest
 
 from sawe import SenseWord2Vec
 from sawe.corpus.numbered import Corpus
+from sawe.corpus.reading import Reading
 from sawe.corpus.tables import Table
 from sawe.corpus.tokenizers import WORDS
 
@@ -81,7 +82,7 @@ def test_huge_field(table):
 def test_folder_of_tables_is_a_corpus_whose_documents_are_groups_or_files(table, tmp_path):
     table("a.csv", CSV), table("b.jsonl", JSON_LINES), table("empty.csv", "")
     for group, documents in [("year", ["1990", "1991"] * 2), (None, ["a.csv", "b.jsonl"])]:
-        corpus = Corpus(Table(tmp_path, "text", group=group), WORDS)
+        corpus = Corpus(Table(tmp_path, "text", group=group), Reading(WORDS))
         assert corpus.words == ["café", "then", "the", "bank", "a", "b"]
         assert (corpus.n_tokens, corpus.n_lines) == (12, 6)
         assert [piece.document for piece in corpus.pieces] == documents

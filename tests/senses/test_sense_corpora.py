@@ -127,7 +127,7 @@ def test_a_tokenizer_function_is_given_again_at_load(lines, tmp_path, path):
     text, expected = "|".join(about("river", "bank")), next(model.tag([about("river", "bank")]))
     assert next(model.tag([text])) == expected
     assert model.senses("bank")[0].examples[0].source == "bars.txt"
-    assert next(model.annotate([text]))[4][:3] == ("bank", None, None)
+    assert next(model.annotate([text]))[4][:3] == ("bank", 28, 32)
     model.save(path, examples=True)
     assert next(SenseWord2Vec.load(path, tokenizer=cut).tag([text])) == expected
     without = SenseWord2Vec.load(path)

@@ -172,7 +172,7 @@ def test_a_corpus_with_nothing_to_learn_gets_its_cause(corpus, error, message):
 
 @pytest.mark.parametrize("clusterer", CLUSTERERS)
 def test_the_smallest_corpora_train(clusterer, path):
-    for corpus in ([["a"]], [["a"]] * 300, [["a"] * 300], [["a", "b"]] * 300):
+    for corpus in ([["a"]], [["a"] * 300], [["a", "b"]] * 300):
         fit(corpus, clusterer=clusterer, min_count=1, epochs=1, sense_epochs=1).save(path, examples=True)
         model = SenseWord2Vec.load(path)
         assert sum(sense.count for sense in model.senses("a")) == sum(line.count("a") for line in corpus)

@@ -1,0 +1,166 @@
+"""How a model reads text: passages, tokens, lemmas and terms. Training and every query share it."""
+
+import re
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+lazy from simplemma import lemmatize
+lazy from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from sawe.corpus import layout
+from sawe.corpus._text import Numbering
+from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer, Tokenizer, aligned
+from sawe.support.arrays import Counts, Ids, Key
+from sawe.support.checks import one_of
+from sawe.support.messages import Message, Option
+
+_PASSAGE = re.compile(f"[^\n{layout.STOP}]*[\n{layout.STOP}]?")
+_PLAIN_MARKS = str.maketrans("‐‑’ʼ", "--''")
+_AS_SPACES = str.maketrans(
+    layout.WRAP + layout.BLANK, "  ", f"\n{layout.STOP}{layout.GLUE}{layout.GLUED_WRAP}"
+)
+_LONGEST_LEMMATISED = 60  # characters
+
+type Signature = tuple[Key, ...]  # the words of a term, and then what stands between them
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The parameters are those of `SenseWord2Vec`."""
+
+    tokenizer: Tokenizer = WHITESPACE
+    lines: str = "separate"
+    lemmas: str | None = None
+    terms: tuple[str, ...] = ()
+    is_text: bool = True  # as opposed to tokens that are taken as given
+
+    def __post_init__(self) -> None:
+        one_of("lines", self.lines, layout.CHOICES)
+        if not all(isinstance(term, str) and term.strip() for term in self.terms):
+            raise TypeError("terms must be a list of strings, such as ['yellow fever'], and none blank")
+        if self.lemmas is not None:
+            one_of("lemmas", self.lemmas, sorted(SUPPORTED_LANGUAGES))
+
+    def word_of(self, form: Key) -> Key:
+        """The word that a token is a form of."""
+        if not isinstance(form, str):
+            return form
+        form = layout.unglued(form) if self.is_text else form
+        if self.lemmas and 0 < len(form) <= _LONGEST_LEMMATISED:
+            form = lemmatize(form, self.lemmas)
+        return self.tokenizer.normalise(form)
+
+    def prepare(self, text: str, vocabulary: Container[Key]) -> str:
+        """Text for `Lexer.cut`. The `vocabulary` tells which hyphens at the ends of lines are true ones."""
+        return self.mend(self.unwrap(text), vocabulary)
+
+    def unwrap(self, text: str) -> str:
+        """The first half of `prepare`."""
+        return layout.unwrapped(text, self.lines)
+
+    def mend(self, marked: str, vocabulary: Container[Key]) -> str:
+        """The second half of `prepare`."""
+        return layout.with_true_hyphens(marked, lambda form: self.word_of(form) in vocabulary)
+
+    def passages(self, text: str, vocabulary: Container[Key] = ()) -> list[list[Any]]:
+        """The words of a short text, passage by passage."""
+        if not (self.lemmas or self.terms) and text.isprintable():
+            return [self.tokenizer(text)]
+        lexer, found = Lexer(self), [list[Any]()]
+        for number in lexer.cut(self.prepare(text, vocabulary))[0].tolist():
+            found[-1].append(lexer.words[number]) if number else found.append([])
+        return found
+
+    @cached_property
+    def keys_of_terms(self) -> dict[Signature, str]:
+        """A term's key is the term as typed, in the tokenizer's case."""
+        keys, lexer = {}, Lexer(Reading(self.tokenizer, self.lines, self.lemmas))
+        for term in self.terms:
+            numbers, spans = lexer.cut(typed := " ".join(term.split()), with_spans=True)
+            key = self.tokenizer.normalise(typed).translate(_PLAIN_MARKS)
+            if len(spans) > 1:
+                keys[_signature(typed, [lexer.words[number] for number in numbers[numbers > 0]], spans)] = key
+            elif spans.tolist() != [[0, len(typed)]]:
+                remedy = t"keep its marks with {Option('tokenizer', 'whitespace')}"
+                raise ValueError(
+                    Message(f"the term {term!r} is not made of whole tokens", "leave it out", remedy)
+                )
+        return keys
+
+
+class Lexer:
+    """Cuts prepared text into numbered forms. `forms` and `words` have an entry each; 0 ends a passage."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.numbering = reading, Numbering()
+        self.forms, self.words = self.numbering.forms, list[Any]([None])
+        self._terms = reading.keys_of_terms if reading.terms else {}
+        self._openings = [{signature[place] for signature in self._terms} for place in (0, 1)]
+        self._lengths = sorted({(len(signature) + 1) // 2 for signature in self._terms}, reverse=True)
+        self._opens = np.zeros((1, 2), bool)  # whether a form can be the first of a term, and the second
+
+    def cut(self, text: str, with_spans: bool = False) -> tuple[Ids, Counts]:
+        """The numbers; and the spans of the tokens, if they are asked for or cannot be found again."""
+        tokenizer = self.reading.tokenizer
+        if isinstance(tokenizer, BuiltInTokenizer):
+            numbers = self.numbering.number_text(text, tokenizer.scanner)
+            spans = tokenizer.scanner.spans(text if with_spans or self._terms else "")
+        else:
+            numbers, spans = self._cut_by_function(text)
+        self.note_new_forms()
+        return self._with_terms(text, numbers, spans) if self._terms else (numbers, spans)
+
+    def number(self, tokens: Iterable[Key]) -> Ids:
+        """The numbers of tokens that are already cut."""
+        return self.numbering.number_lines(iter([tokens]), list, 1)[:-1]
+
+    def note_new_forms(self) -> None:
+        """Bring `words` up to date. Each form is looked at once."""
+        added, words, word_of = self.numbering.added, self.words, self.reading.word_of
+        words += [None] * (len(self.forms) - len(words))
+        for number in added:
+            words[number] = word_of(self.forms[number])
+        if self._terms and added:
+            self._opens = np.pad(self._opens, ((0, len(words) - len(self._opens)), (0, 0)))
+            self._opens[added] = [[words[number] in own for own in self._openings] for number in added]
+        added.clear()
+
+    def _cut_by_function(self, text: str) -> tuple[Ids, Counts]:
+        lines, spans = [], []
+        for passage in _PASSAGE.finditer(text):
+            if (line := passage[0].translate(_AS_SPACES)).strip() and (
+                tokens := self.reading.tokenizer(line)
+            ):
+                lines.append(tokens)
+                spans += aligned(passage[0], tokens, passage.start())
+        numbers = self.numbering.number_lines(iter(lines), list, len(spans) + len(lines) + 1)
+        return numbers, np.array(spans, np.int64).reshape(-1, 2)
+
+    def _with_terms(self, text: str, numbers: Ids, spans: Counts) -> tuple[Ids, Counts]:
+        """The longest term that starts at a token takes it."""
+        nth_token, is_kept, done = np.cumsum(numbers > 0) - 1, np.ones(len(numbers), bool), 0
+        for start in np.flatnonzero(self._opens[numbers[:-1], 0] & self._opens[numbers[1:], 1]).tolist():
+            for length in self._lengths if start >= done else ():
+                own, words = (
+                    spans[nth_token[start] :][:length],
+                    [self.words[n] for n in numbers[start : start + length]],
+                )
+                if key := self._terms.get(_signature(text, words, own)):
+                    own[0, 1], done = own[-1, 1], start + len(words)
+                    numbers[start] = number = self.number([layout.readable(text[slice(*own[0])])])[0]
+                    self.note_new_forms()
+                    self.words[number], is_kept[start + 1 : done] = key, False
+                    break
+        return numbers[is_kept], spans[is_kept[numbers > 0]]
+
+
+def _signature(text: str, words: list[Key], spans: Counts) -> Signature:
+    edges = spans.ravel().tolist()
+    gaps = (
+        layout.readable(text[end - 1 : start])[1:]
+        for end, start in zip(edges[1::2], edges[2::2], strict=False)
+    )
+    return (*words, *(" " if gap.isspace() else gap.translate(_PLAIN_MARKS) for gap in gaps))
