@@ -104,21 +104,31 @@ def peek(ices: Floats) -> Floats:
 # The default Biscuit, for one word. A representative is a row of `rows`, the sum of the ICEs that it has
 # won, and their number in `counts`. `width`, `start` and `stop` are multiples of 16.
 
-def absorb(ices: Floats, width: int, threshold: float, rows: Floats, counts: Counts) -> None:
-    """Stream `ices` into `rows` and `counts`, by cosine over the first `width` columns.
+def absorb(ices: Floats, threshold: float, rows: Floats, counts: Counts) -> None:
+    """Stream `ices` into `rows` and `counts`, by cosine.
 
     An ICE whose best cosine is under `threshold` evicts the representative with the fewest members.
     """
 
-def settle(ices: Floats, width: int, rows: Floats, counts: Counts) -> tuple[Floats, Counts]:
-    """The sums and counts of `ices` when each goes to the nearest of the finished representatives."""
+GROUP_SHARPNESS: float
 
-def group(rows: Floats, counts: Counts, start: int, most_cost: float, fewest: float) -> int:
-    """Merge representatives in place, by their columns from `start` on. Returns how many lead the rows.
+@final
+class Groups:
+    """Groups that share one word's uses. Each use starts wholly in that of its nearest representative.
 
-    Groups merge while that costs under `most_cost` * (groups / 4) ** 0.3, and then while one has under
-    `fewest` members.
+    Uses are assigned by their `ices`, and groups compared by their `cores`. Both are unit rows.
     """
 
-def spread(rows: Floats, counts: Counts, stop: int, square: float) -> float:
-    """How far groups lie apart in the first `stop` columns, where an ICE's squared length is `square`."""
+    def __init__(self, ices: Floats, cores: Floats, representatives: Floats) -> None: ...
+    def __len__(self) -> int: ...
+    def settle(self, n_times: int) -> None:
+        """Share each use again, by sqrt(count) * exp(GROUP_SHARPNESS * cosine), with itself left out."""
+
+    def cut(self, fraction: float, n_wanted: int = 0) -> None:
+        """Merge until a merge would cost `fraction` of the tree's dearest; or until `n_wanted` are left."""
+
+    def separation(self) -> float:
+        """The mean gap, from 0 to 1, between the groups of two uses that are in different ones."""
+
+    def totals(self) -> tuple[Floats, Doubles]:
+        """The sum of each group's ICEs, and its count."""

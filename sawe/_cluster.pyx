@@ -8,7 +8,8 @@ from libc.math cimport INFINITY, expf, fabsf, sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t
 
 from sawe._kernels.tiles cimport (
-    LANES, Row, add_scaled, clear, dot, dot_rows, prefetch, set_scaled, splat, square_rows, vec, vsum4,
+    LANES, Row, add_rows, add_scaled, clear, dot, dot_rows, mixture, prefetch, set_scaled, splat, square_rows,
+    vec, vmax, vmin, vsum, vsum4,
 )
 
 import numpy as np
@@ -48,4 +49,5 @@ cdef inline float inverse_length(float square) noexcept nogil:
 
 include "_kernels/decide.pxi"
 include "_kernels/biscuit.pxi"
+include "_kernels/groups.pxi"
 include "_kernels/streams.pxi"

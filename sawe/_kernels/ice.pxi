@@ -7,7 +7,7 @@ cdef enum:
     SLOT_WIDTH = 32
 
 WIDEST_WINDOW, SLOTS_SHAPE = MAX_REACH, (N_SLOTS, SLOT_WIDTH)
-cdef float GATE_FLOOR = 0.15
+cdef float GATE_FLOOR = 0.15, SLOTS_IN_CORE = 0.4
 
 
 cdef inline int slot_offset(int slot) noexcept nogil:
@@ -75,20 +75,20 @@ cdef class Embedder:
     def embed(self, const int32_t[::1] words, const int64_t[::1] positions, bint with_core=False):
         """The ICE of the word at each position, the length of its sum before scaling, and its core."""
         ices = np.zeros((positions.shape[0], self.width), dtype=np.float32)
-        cores = np.zeros((positions.shape[0], self.topic_width * with_core), dtype=np.float32)
+        cores = np.zeros((positions.shape[0], self.width * with_core), dtype=np.float32)
         evidence = np.empty(positions.shape[0], dtype=np.float32)
         cdef float[:, ::1] out = ices, core = cores
         cdef float[::1] lengths = evidence
+        cdef float* own_core
         cdef Py_ssize_t i
         with nogil:
             for i in range(positions.shape[0]):
                 if self.slot_weight:
                     self.expect_slots(words, positions[i])
-                lengths[i] = self.embed_topic(
-                    words, positions[i], &out[i, 0], &core[i, 0] if with_core else NULL
-                )
+                own_core = &core[i, 0] if with_core else NULL
+                lengths[i] = self.embed_topic(words, positions[i], &out[i, 0], own_core)
                 if self.slot_weight:
-                    self.embed_slots(words, positions[i], &out[i, 0])
+                    self.embed_slots(words, positions[i], &out[i, 0], own_core)
         return ices, evidence, cores
 
     cdef float embed_topic(
@@ -160,7 +160,9 @@ cdef class Embedder:
                     max(word_beside(words, position, slot_offset(slot)), 0), slot * SLOT_WIDTH + 16 * k
                 ])
 
-    cdef void embed_slots(self, const int32_t[::1] words, Py_ssize_t position, float* ice) noexcept nogil:
+    cdef void embed_slots(
+        self, const int32_t[::1] words, Py_ssize_t position, float* ice, float* core
+    ) noexcept nogil:
         cdef Row part = <Row>(ice + self.topic_width)
         cdef int32_t other
         cdef int slot
@@ -169,4 +171,7 @@ cdef class Embedder:
             if other >= 0:
                 add_scaled(part, <Row>&self.slots[other, slot * SLOT_WIDTH], 1, SLOT_WIDTH // LANES)
         rescale(part, SLOT_WIDTH // LANES, self.slot_weight)
+        if core != NULL:
+            set_scaled(<Row>(core + self.topic_width), part, SLOTS_IN_CORE / self.slot_weight, SLOT_WIDTH // LANES)
+            rescale(<Row>core, self.width // LANES, 1)
         rescale(<Row>ice, self.width // LANES, 1)

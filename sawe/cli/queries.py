@@ -91,7 +91,15 @@ def neighbors(
             print()
 
 
-def ambiguous(model: Model, top: Top = 20, min_count: MinCount = 0, as_data: Json = False) -> None:
+def ambiguous(
+    model: Model,
+    top: Top = 20,
+    min_count: MinCount = 0,
+    names: Annotated[
+        bool, typer.Option("--names", help="List names, numbers and the words of one document instead.")
+    ] = False,
+    as_data: Json = False,
+) -> None:
     """Rank words by how distinct their senses are.
 
     \b
@@ -100,7 +108,10 @@ def ambiguous(model: Model, top: Top = 20, min_count: MinCount = 0, as_data: Jso
       sawe ambiguous letters.sawe -n 100 --min-count 200
     """
     source = open_model(model)
-    ranked = [(word, score, source.senses(word)) for word, score in source.most_ambiguous(top, min_count)]
+    ranked = [
+        (word, score, source.senses(word))
+        for word, score in source.most_ambiguous(top, min_count, names=names)
+    ]
     rows = [(word, round(score, 6), sum(s.count for s in own), len(own)) for word, score, own in ranked]
     header = ("word", "score", "uses", "senses")
     if as_data:

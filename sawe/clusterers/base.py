@@ -35,6 +35,13 @@ class Split(NamedTuple):
     sizes: Counts  # the representatives of each sense
     counts: Counts  # the uses of each sense
     vectors: Floats | None = None  # of the senses, if the rule has trained them
+    confidence: float = -1.0  # that the word has several senses; negative if the rule cannot say
+
+    @classmethod
+    def whole(cls, sample: Sample) -> Split:
+        """One sense, which needs no representative."""
+        nothing = sample.vectors[:0].copy()
+        return cls(nothing, nothing[:, 0], np.zeros(1, np.int64), np.array([len(sample.vectors)]))
 
     @classmethod
     def by_product(cls, centres: Floats, counts: Counts) -> Split:
@@ -114,7 +121,7 @@ class Clusterer:
         whole_number("random_state", self.random_state, 0, 2**32 - 1)
 
     def split(self, sample: Sample) -> Split | None:
-        """The senses of a word; None if it has one. Many threads call it at once."""
+        """The senses of a word; None stands for one. Many threads call it at once."""
         raise NotImplementedError
 
     def prepare(self, run: Run, encoder: Encoder, examined: Mask, passes: Schedule | None) -> Plan:
@@ -128,9 +135,7 @@ class Clusterer:
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Cluster the rows of `X`, setting `labels_` and `n_clusters_`."""
         rows = self._rows_of(X, is_first=True)
-        nothing = np.zeros((len(rows), 0), np.int32)
-        with self.splitting():
-            self._adopt(self.split(Sample(0, rows, rows[:, :0], nothing, self.random_state)))
+        self._fit_rows(rows)
         self.labels_ = self._nearest(rows)
         return self
 
@@ -156,6 +161,11 @@ class Clusterer:
 
     def __sklearn_tags__(self) -> Any:
         return Tags(estimator_type="clusterer", target_tags=TargetTags(required=False))
+
+    def _fit_rows(self, rows: Floats) -> None:
+        nothing = np.zeros((len(rows), 0), np.int32)
+        with self.splitting():
+            self._adopt(self.split(Sample(0, rows, rows[:, :0], nothing, self.random_state)))
 
     def _adopt(self, split: Split | None) -> None:
         self._split, self.n_clusters_ = split, 1 if split is None else len(split.sizes)

@@ -1,5 +1,6 @@
 """The default clusterer: a stream of ICEs leaves representatives, and senses are groups of them."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -7,18 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sawe._kernels import cluster
-from sawe.clusterers.base import Clusterer, Decision, Sample, Split
+from sawe.clusterers.base import Clusterer, Decision, Plan, Sample, Split
+from sawe.clusterers.calibration import USUAL_SEPARATION, homonym_separation
 from sawe.corpus._uses import independent
-from sawe.encoders import ICE
-from sawe.support.arrays import Counts, Floats
+from sawe.encoders import ICE, Encoder
+from sawe.support.arrays import Floats, Mask
 from sawe.support.checks import real_number, whole_number
-from sawe.vectors.cosine import lengths, unit
+from sawe.training.run import Run, Schedule
+from sawe.vectors.cosine import unit
 
 N_PEEKED = 20
-MOST_COST, LEAST_SPREAD = (0.4, 0.3, 0.17), (0.09, 0.037, 0.0)  # at granularity 0, 0.5 and 1
 USES_PER_REPRESENTATIVE = 5
-FEWEST_USES, SMALLEST_SHARE = 5, 0.01
-TIGHTNESS_BONUS = 0.2  # the cosine alone lets a diffuse sense take the edges of a tight one
+# At granularity 0, 0.5 and 1: the part of a word's dearest merge at which its tree is cut,
+# and the part of a plain homonym's separation that its senses must reach.
+CUT, BAR = (0.7, 0.5, 0.3), (0.9, 0.6, 0.2)
+DOUBT = 0.06  # how far a word's separation moves between seeds, as a part of a plain homonym's
 
 
 @dataclass(kw_only=True)
@@ -29,6 +33,8 @@ class Biscuit(Clusterer):
     ----------
     granularity
         From 0, for homonyms only, to 1, for fine shades of meaning.
+    n_senses
+        Give each word this many senses, if it has the uses for them, and do not ask how many it has.
     representatives
         The most that a word keeps while its uses stream past.
 
@@ -41,63 +47,85 @@ class Biscuit(Clusterer):
     SKIPS_FUNCTION_WORDS: ClassVar[bool] = True
 
     granularity: float = 0.5
+    n_senses: int | None = None
     representatives: int = 16
     ice: ICE = ICE()  # noqa: RUF009 (it is frozen)
     min_uses: int = 30
     max_words: int | None = None
     max_uses: int = 1300
 
+    _of_homonyms = USUAL_SEPARATION
+
     def check(self) -> None:
         super().check()
         real_number("granularity", self.granularity, 0, 1)
         whole_number("representatives", self.representatives, 2, cluster.MOST_REPRESENTATIVES)
+        if self.n_senses is not None:
+            whole_number("n_senses", self.n_senses, 1, cluster.MOST_SENSES)
+
+    def prepare(self, run: Run, encoder: Encoder, examined: Mask, passes: Schedule | None) -> Plan:
+        """Learn how far apart the meanings of a homonym lie in this corpus."""
+        if self.n_senses or not examined.any():
+            return Plan(self.split, encoder)
+        calibrated = copy(self)
+        calibrated._of_homonyms = homonym_separation(run, encoder, Biscuit().senses_if_any)
+        return Plan(calibrated.split, encoder)
 
     def split(self, sample: Sample) -> Split | None:
-        """Representatives are found by the vectors, and grouped by the cores if there are any."""
+        """Most words are used in several topics. Only if those lie nearly as far apart as the meanings
+        of a homonym are they senses.
+        """
+        split, separation = self.senses_if_any(sample)
+        if self.n_senses:
+            return split
+        excess = separation / self._of_homonyms - self._chosen(BAR)
+        confidence = float(1 / (1 + np.exp(-excess / DOUBT))) if split else 0.0
+        return (split if split and excess > 0 else Split.whole(sample))._replace(confidence=confidence)
+
+    def senses_if_any(self, sample: Sample) -> tuple[Split | None, float]:
+        """The senses that a word has if it has several, and how far apart they lie."""
         kept = independent(sample.windows) if sample.windows.size else slice(None)
-        both, width = np.hstack([sample.vectors, sample.cores])[kept], sample.vectors.shape[1]
-        n_kept = min(self.representatives, len(both) // USES_PER_REPRESENTATIVE)
+        ices = sample.vectors[kept]
+        most = min(max(self.representatives, 2 * (self.n_senses or 0)), cluster.MOST_REPRESENTATIVES)
+        n_kept = min(most, max(len(ices) // USES_PER_REPRESENTATIVE, min(self.n_senses or 0, len(ices))))
         if n_kept < 2:
-            return None
-        sums, counts = np.zeros((n_kept, both.shape[1]), np.float32), np.zeros(n_kept, np.int64)
-        cluster.absorb(both, width, _peeked_cosine(both, width), sums, counts)
-        topic = sample.cores.shape[1] or width
-        square = float(np.square(both[:N_PEEKED, :topic]).sum(axis=1).max()) or 1
-        return self._senses(*cluster.settle(both, width, sums, counts), width, topic, square)
+            return None, 0.0
+        sums = np.zeros((n_kept, ices.shape[1]), np.float32)
+        cluster.absorb(ices, _peeked_cosine(ices), sums, np.zeros(n_kept, np.int64))
+        groups = cluster.Groups(ices, sample.cores[kept] if sample.cores.size else ices, sums)
+        groups.settle(4)
+        groups.cut(self._chosen(CUT), self.n_senses or 0)
+        groups.settle(1)
+        if len(groups) < 2:
+            return None, 0.0
+        sums, counts = groups.totals()
+        biases = np.log(counts, dtype=np.float32) / (2 * cluster.GROUP_SHARPNESS)  # as they settled
+        split = Split(unit(sums), biases, np.ones(len(sums), np.int64), np.ceil(counts).astype(np.int64))
+        return split, groups.separation()
 
     def partial_fit(self, X: ArrayLike, y: None = None) -> Biscuit:
-        """Let more rows stream past. Unlike `fit`, it cannot go back over earlier rows to settle them."""
-        is_first = not hasattr(self, "_peeked")
-        rows = self._rows_of(X, is_first)
-        width = rows.shape[1]
-        if is_first or len(self._peeked) < N_PEEKED:  # the threshold is not final yet, so start again
-            rows = rows if is_first else np.concatenate([self._peeked, rows])
-            self._peeked: Floats = rows[:N_PEEKED].copy()
-            self._sums = np.zeros((self.representatives, width), np.float32)
-            self._counts = np.zeros(self.representatives, np.int64)
-        cluster.absorb(rows, width, _peeked_cosine(self._peeked, width), self._sums, self._counts)
-        self._adopt(self._senses(self._sums.copy(), self._counts.copy(), width, width, 1))
-        self.labels_ = self.predict(X)
+        """Let more rows stream past. It keeps an even sample of `max_uses` of them, and clusters those."""
+        rows = self._rows_of(X, is_first=not hasattr(self, "_lots"))
+        lots = np.append(self._lots, self._random.random(len(rows), np.float32))
+        drawn = np.sort(np.argsort(lots, kind="stable")[: self.max_uses])
+        self._kept, self._lots = np.concatenate([self._kept, rows])[drawn], lots[drawn]
+        self._fit_rows(self._kept)
+        self.labels_ = self._nearest(rows)
         return self
-
-    def _senses(self, sums: Floats, counts: Counts, width: int, topic: int, square: float) -> Split | None:
-        """Most words are used in several topics. Only if some lie really far apart are they senses."""
-        fewest = max(FEWEST_USES, SMALLEST_SHARE * int(counts.sum()))
-        n_groups = cluster.group(sums, counts, width % sums.shape[1], self._chosen(MOST_COST), fewest)
-        sums, counts = sums[:n_groups], counts[:n_groups]
-        if n_groups < 2 or cluster.spread(sums, counts, topic, square) <= self._chosen(LEAST_SPREAD):
-            return None
-        biases = (TIGHTNESS_BONUS * lengths(sums[:, :width]) / counts).astype(np.float32)
-        return Split(unit(sums[:, :width]), biases, np.ones_like(counts), counts)
 
     def _chosen(self, values: tuple[float, float, float]) -> float:
         return float(np.interp(self.granularity, (0, 0.5, 1), values))
 
     def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
-        return unit(super()._rows_of(X, is_first))
+        rows = unit(super()._rows_of(X, is_first))
+        if is_first:
+            self._random = np.random.default_rng(self.random_state)
+            self._kept: Floats = rows[:0]
+            self._lots: Floats = np.zeros(0, np.float32)
+        return rows
 
 
-def _peeked_cosine(ices: Floats, width: int) -> float:
+def _peeked_cosine(ices: Floats) -> float:
     """The median cosine among the first ICEs, from |a - b|^2 = 2 - 2 cos."""
-    squares = cluster.peek(np.ascontiguousarray(ices[:N_PEEKED, :width]))
-    return 1 - float(squares[len(squares) // 2]) / 2 if len(squares) else -1.0
+    squares = cluster.peek(ices[:N_PEEKED])
+    return 1 - float(squares[len(squares) // 2]) / 2

@@ -93,7 +93,7 @@ class LiveStream:
         self.state["thresholds"][:] = self.rule.threshold(np.zeros((0, self.encoder.width), np.float32))
         first = np.where(self.slots[:-2] >= 0, self.rule.N_PEEKED, 0)
         for batch in sample_uses(
-            self.text, first, self.encoder.reach, self.run.seed, self.run.workers, first
+            self.text, first, self.encoder.reach, self.run.workers, first, self.run.seed
         ):
             for uses in batch.chunks():
                 own = np.split(self.encoder.encode_windows(uses.windows).vectors, uses.offsets[1:-1])

@@ -41,9 +41,12 @@ class Uses(NamedTuple):
 
 
 def sample_uses(
-    text: WordIds, wanted: Counts, reach: int, seed: int, workers: int, among: Counts | None = None
+    text: WordIds, wanted: Counts, reach: int, workers: int, among: Counts | None = None, seed: int = 0
 ) -> Iterator[Uses]:
-    """Up to `wanted[w]` uses of each word, in random order, evenly spread over its first `among[w]`."""
+    """Up to `wanted[w]` uses of each word, in random order, evenly spread over its first `among[w]`.
+
+    A model's seed does not choose them: another sample would only make two runs differ more.
+    """
     among = text.counts if among is None else np.minimum(among, text.counts)
     sizes = np.minimum(wanted, among)
     offsets = offsets_of(sizes)

@@ -63,9 +63,13 @@ class Encoder(ABC):
         n_uses, length = windows.shape
         return self.encode(windows.ravel(), np.arange(n_uses) * length + length // 2, with_cores)
 
-    def as_word_vectors(self, directions: Floats, vector_size: int) -> Floats:
-        """Differences of its vectors, in the space of the word vectors; zero if the two are unrelated."""
-        return np.zeros((len(directions), vector_size), np.float32)
+    def encode_merged(self, windows: Ids, major: int, minor: int) -> Encoding:
+        """Uses of two words, with cores, as if they were one word; `major` has two thirds of them."""
+        return self.encode_windows(np.where(windows == minor, np.int32(major), windows), with_cores=True)
+
+    def sense_vectors(self, vectors: Floats, of_senses: Floats, of_words: Floats) -> Floats:
+        """From the word's vector, and the sums of a sense's and the word's cores; a row for each sense."""
+        return vectors
 
     def following(self, outputs: Floats) -> Self:
         """One that reads these output vectors while they train; itself, if it reads none."""

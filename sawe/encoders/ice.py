@@ -7,9 +7,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from sawe._kernels import core, padded, padded_width
-from sawe.corpus.numbered import BREAK, WordIds
+from sawe.corpus.numbered import BREAK, UNKNOWN, WordIds
 from sawe.encoders.base import Encoder, Encoding
-from sawe.encoders.function_words import find_function_words
 from sawe.encoders.recipe import ICE
 from sawe.files.archive import Archive, State
 from sawe.support.arrays import Counts, Floats, Ids, Mask
@@ -23,6 +22,9 @@ _FEWEST_AXES_FOR_GATE = 4  # among fewer, a word between two topics is like neit
 _N_SLOTS, _SLOT_WIDTH = core.SLOTS_SHAPE
 _SLOT_WEIGHTS = (0.7, 1.0, 1.0, 0.7)
 _SLOT_SHRINKAGE = 5  # in content words: a slot seen less often than this says little
+_FREQUENT, _FEWEST_FREQUENT = 2e-4, 100
+_LEAST_OF_CONTEXT = 0.15  # in a sense's vector, as a part of the word's length
+_BY_WORD = ("table", "frequencies", "weights", "idf", "slots")
 _LONGEST_DOCUMENT = 1000  # tokens, so that a corpus on one line still has an IDF
 
 
@@ -104,17 +106,41 @@ class IceEncoder(Encoder):
         ice[: self.table.shape[1]] = content_weights(self.frequencies[words]) @ unit(self.table[words])
         return unit(ice)
 
-    def as_word_vectors(self, directions: Floats, vector_size: int) -> Floats:
-        if self.ice.vectors == "whitened":
-            return np.asarray(directions[:, : self.axes.shape[1]] @ unit(self.axes.T), np.float32)
-        return directions[:, :vector_size] * np.float32(self.ice.vectors == "input")
+    def encode_merged(self, windows: Ids, major: int, minor: int) -> Encoding:
+        """Training would give the merged word each part's direction by the root of its share."""
+        merged = np.where(windows == minor, major, windows)
+        words, ids = np.unique(np.append(merged, [BREAK, UNKNOWN]), return_inverse=True)
+        small = replace(self, **{name: getattr(self, name)[words[2:]] for name in _BY_WORD})
+        small.table[words[2:] == major] = 2**0.5 * unit(self.table[major]) + unit(self.table[minor])
+        return small.encode_windows((ids[:-2] + BREAK).astype(np.int32).reshape(windows.shape), True)
+
+    def sense_vectors(self, vectors: Floats, of_senses: Floats, of_words: Floats) -> Floats:
+        """A sense keeps as much of its word as their contexts are alike, and takes the rest from its own."""
+        if self.ice.vectors == "output":
+            return vectors
+        is_whitened = self.ice.vectors == "whitened"
+        back = unit(self.axes.T) if is_whitened else np.eye(vectors.shape[1], dtype=np.float32)
+        senses, words = (unit(sums[:, : len(back)] @ back) for sums in (of_senses, of_words))
+        kept, own = np.maximum(np.vecdot(senses, words), 0), vectors - (self.centre if is_whitened else 0)
+        taken = (1 - kept) * lengths(own) + _LEAST_OF_CONTEXT * lengths(vectors)
+        return np.asarray(vectors - (1 - kept[:, None]) * own + taken[:, None] * senses, np.float32)
 
     def following(self, outputs: Floats) -> Self:
         return replace(self, table=outputs) if self.ice.vectors == "output" else self
 
     def function_words(self, run: Run) -> Mask:
-        plain = replace(self, ice=replace(self.ice, gate=False, slots=0))
-        return find_function_words(plain, self.frequencies, run.text.distinct, run.workers)
+        """They lie near the mean of all words. The more frequent one is, the farther off it may be."""
+        frequencies = self.frequencies
+        is_frequent = frequencies > _FREQUENT
+        # Without the long tail of real language, such as in a list of codes, there are none.
+        if not _FEWEST_FREQUENT <= np.count_nonzero(is_frequent) <= 0.6 * len(frequencies):
+            return super().function_words(run)
+        distances = lengths(self.table)
+        if self.ice.vectors != "whitened":
+            centre, axes = _principal_axes(run.inputs, frequencies, self.ice.dimensions)
+            distances = lengths((run.inputs - centre) @ axes)
+        farthest = 0.45 * np.median(distances[is_frequent]) * (frequencies / 1e-3) ** 0.25
+        return np.asarray(is_frequent & (distances < farthest))
 
     def extended(self, run: Run) -> Self:
         """New words count as the rarest word does."""

@@ -82,7 +82,7 @@ def pseudo_words(
 
     wanted = np.isin(np.arange(len(tokens)), chosen) * _USES_SCORED
     found: dict[int, list[int]] = {}
-    for uses in sample_uses(text, wanted, core.WIDEST_WINDOW, plan.seed, 1):
+    for uses in sample_uses(text, wanted, core.WIDEST_WINDOW, 1, seed=plan.seed):
         for window in uses.windows:
             found.setdefault(int(window[len(window) // 2]), []).append(_sense_in(model, window, tokens))
     details = {tokens[first]: _scores(found[first], found[second]) for first, second in chosen}

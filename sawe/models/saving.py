@@ -98,7 +98,10 @@ def _upgrade_from_format_1(archive: Archive) -> None:
     }
     if inventory := archive.meta.get("inventory"):
         inventory["encoder"] = "ice"
-        archive.arrays["senses.forms"] = pack_keys([""] * len(archive.arrays["senses.words"]))
+        n_senses = len(archive.arrays["senses.words"])
+        archive.arrays["senses.forms"] = pack_keys([""] * n_senses)
+        archive.arrays["senses.confidences"] = np.full(n_senses, -1, np.float32)
+        archive.arrays["senses.kinds"] = np.zeros(n_senses, np.uint8)
         del inventory["decision"]["least_prior"]
 
 

@@ -347,15 +347,19 @@ class SenseWord2Vec(Word2Vec):
         in_a, in_b = (queries.sense_probabilities(inventory, use) for use in (a, b))
         return sense_similarity(metric, first, second, (in_a, in_b))
 
-    def most_ambiguous(self, topn: int | None = 20, min_count: int = 0) -> list[tuple[Key, float]]:
+    def most_ambiguous(
+        self, topn: int | None = 20, min_count: int = 0, *, names: bool | None = False
+    ) -> list[tuple[Key, float]]:
         """The words with several senses, most distinct first.
 
         The score is the mean cosine distance between the senses of two of the word's uses, so it is high
-        when senses lie far apart and none of them takes nearly all uses.
+        when senses lie far apart and none of them takes nearly all uses. Names, numbers and the words of
+        one document are listed apart, with `names=True`; `names=None` lists everything.
         """
         inventory = self.inventory
         scores, counts = ambiguities(inventory), inventory.word_counts
-        words = np.flatnonzero(inventory.is_split[:-2] & (counts >= min_count))
+        is_listed = names is None or (inventory.table.kinds[inventory.offsets[:-1]] > 0) == names
+        words = np.flatnonzero(inventory.is_split[:-2] & is_listed & (counts >= min_count))
         words = words[np.argsort(-scores[words], kind="stable")]
         return [(inventory.words[word], float(scores[word])) for word in words[: check_topn(topn)]]
 

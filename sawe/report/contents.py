@@ -30,7 +30,7 @@ class Contents:
     @classmethod
     def choose(cls, model: SenseWord2Vec, words: Key | Iterable[Key] | None, max_words: int) -> Contents:
         """`words`, as the model spells them; or the most ambiguous, and then the commonest of the rest."""
-        scores = dict(model.most_ambiguous(None))
+        scores = dict(model.most_ambiguous(None) + model.most_ambiguous(None, names=True))
         if words is None:
             inventory = model.inventory
             commonest = np.argsort(-inventory.word_counts, kind="stable")

@@ -14,9 +14,7 @@ from sawe.senses.examples import Picks
 from sawe.senses.inventory import Inventory
 from sawe.senses.table import N_KEYWORDS, SenseTable
 from sawe.support.arrays import Counts, Floats, Ids, Key, offsets_of, ranges
-from sawe.vectors.cosine import lengths
 
-STRIDE = 2.0
 KEYWORD_REACH = 8
 POINTS_ON_MAP = 100
 USES_PER_QUOTE = 10
@@ -49,7 +47,7 @@ def describe(
     order = np.argsort(rows - 0.5 * np.where(table.sizes[rows] > 0, _margins(probabilities), telling))
     counts = np.bincount(rows, minlength=len(table))
     best = keywords(uses.windows, order, offsets_of(counts), offsets, frequencies, KEYWORD_REACH, N_KEYWORDS)
-    _set_apart(table, known.encoder, encoding.vectors, order, counts)
+    _set_apart(table, known.encoder, encoding, order, counts)
     for place, split in splits.items():
         if split.vectors is not None:
             table.vectors[offsets[place] : offsets[place + 1]] = split.vectors
@@ -66,6 +64,7 @@ def _table_of(words: Ids, splits: dict[int, Split], known: Inventory) -> SenseTa
     for place, split in splits.items():
         own = slice(offsets[place], offsets[place + 1])
         table.sizes[own], table.counts[own] = split.sizes, split.counts
+        table.confidences[own] = split.confidence
     found = splits.values()
     return replace(
         table,
@@ -81,19 +80,14 @@ def _with_priors(table: SenseTable, counts: Counts) -> SenseTable:
     return replace(table, log_priors=(np.log(shares) - 1e-5 * table.numbers).astype(np.float32))
 
 
-def _set_apart(table: SenseTable, encoder: Encoder, vectors: Floats, order: Counts, counts: Counts) -> None:
-    """Move each sense's vector v from its word's by STRIDE * |v| * |d| * d.
-
-    d is the sense's mean use less the word's. Taking it twice leaves shades of one meaning close together.
-    """
-    sums, offsets = sum_rows(vectors, encoder.width, order, offsets_of(counts)), table.offsets()
-    of_words = np.add.reduceat(sums, offsets[:-1]) / np.add.reduceat(counts, offsets[:-1])[:, None]
+def _set_apart(
+    table: SenseTable, encoder: Encoder, encoding: Encoding, order: Counts, counts: Counts
+) -> None:
+    cores, offsets = encoding.cores if encoding.cores.size else encoding.vectors, table.offsets()
+    sums = sum_rows(cores, encoder.width, order, offsets_of(counts))
+    of_words = np.repeat(np.add.reduceat(sums, offsets[:-1]), np.diff(offsets), axis=0)
     rows = np.flatnonzero((table.sizes > 0) & (counts > 0))
-    means = np.repeat(of_words, np.diff(offsets), axis=0)[rows]
-    shifts = encoder.as_word_vectors(
-        (sums[rows] / counts[rows, None] - means).astype(np.float32), table.vectors.shape[1]
-    )
-    table.vectors[rows] += (STRIDE * lengths(table.vectors[rows]) * lengths(shifts))[:, None] * shifts
+    table.vectors[rows] = encoder.sense_vectors(table.vectors[rows], sums[rows], of_words[rows])
 
 
 def _note_forms(table: SenseTable, rows: Counts, numbers: Ids, forms: list[Key], words: list[Key]) -> None:

@@ -12,6 +12,7 @@ from sawe.files.archive import fingerprint
 from sawe.senses.describe import KEYWORD_REACH, describe
 from sawe.senses.examples import Examples, Picks
 from sawe.senses.inventory import Inventory, Status
+from sawe.senses.kinds import find_kinds
 from sawe.senses.labels import Labels, label_corpus
 from sawe.senses.scope import Scope
 from sawe.senses.seeds import seeded_split
@@ -58,6 +59,8 @@ def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule
     del found
     labels, counts = label_corpus(draft, run.text, run.workers)
     inventory = _numbered(_counted(draft, known, renewed, scope.counted, counts, labels), known, renewed)
+    kinds, words = find_kinds(inventory, run.text.distinct, renewed, run.workers), inventory.table.words
+    inventory.table.kinds[renewed[words]] = kinds[words[renewed[words]]]
 
     _train_vectors(run, passes, inventory, labels, scope.trained & (is_seeded | (not plan.gives_vectors)))
     for word in np.flatnonzero(renewed & inventory.is_split[:-2] & plan.averages_words).tolist():
@@ -72,7 +75,7 @@ def _over_samples(
     with Progress(
         "finding senses", int(np.minimum(wanted, run.text.distinct.counts).sum()), "uses"
     ) as progress:
-        for batch in sample_uses(run.text.distinct, wanted, max(reach, KEYWORD_REACH), run.seed, run.workers):
+        for batch in sample_uses(run.text.distinct, wanted, max(reach, KEYWORD_REACH), run.workers):
             chunks, stop[0] = batch.chunks(), 0
             with in_threads(work, chunks, run.workers, stop) as results:
                 for uses, found in zip(chunks, results, strict=True):

@@ -10,6 +10,7 @@ import numpy as np
 from sawe.senses.examples import Example
 from sawe.senses.inventory import Inventory, Status
 from sawe.senses.spelling import near_spellings
+from sawe.senses.table import Kind
 from sawe.support.arrays import Floats, Key
 from sawe.support.printing import printable
 from sawe.vectors.cosine import best_rows, cosine_blocks, lengths, unit
@@ -18,6 +19,7 @@ N_NEIGHBORS = 10
 _LEAST_NEIGHBOR_COUNT = 20  # rarer words have vectors that have hardly moved from their start
 _LEAST_NEIGHBOR_SHARE = 4e-6  # rarer words tell a reader little
 _N_SHOWN = 6
+_SURE = 0.8
 NOTES = {
     Status.EXAMINED: "",
     Status.TOO_RARE: "too rare to examine, so it may have more meanings",
@@ -43,6 +45,11 @@ class Sense:
         The other words with the nearest senses, the context words that mark it, and typical lines.
     forms
         How it is written in the corpus, commonest first.
+    confidence
+        From 0 to 1, that its word has several senses: over 0.5 for a split word, and for any other, how
+        near it came. None if the word was not examined, or its clusterer cannot say.
+    kind
+        What a split word is: "word", "name", "number" or "one document".
     examined, status, note
         Whether the word was examined for senses; "examined", "too rare", "too common", "not chosen",
         "seeded" or "collapsed"; and the same in a phrase, which is empty for "examined".
@@ -63,6 +70,8 @@ class Sense:
         status = Status(inventory.statuses[word])
         self.examined = status not in (Status.TOO_RARE, Status.TOO_COMMON, Status.NOT_CHOSEN)
         self.status = status.name.lower().replace("_", " ")
+        self.confidence = None if table.confidences[row] < 0 else float(table.confidences[row])
+        self.kind = Kind(table.kinds[row]).name.lower().replace("_", " ")
         self.forms = table.forms[row].split("\n") if table.forms[row] else [str(self.word)]
 
     @cached_property
@@ -120,10 +129,16 @@ class Sense:
     def _size(self) -> str:
         return f"{self.share:.0%}, {self.count:,} use{'s' * (self.count != 1)}"
 
+    def _doubt(self) -> str:
+        if self.confidence is None or not _SURE > self.confidence > 1 - _SURE or self.number:
+            return ""
+        verdict = "only just split" if self.confidence > 0.5 else "nearly split"
+        return f"{verdict} (confidence {self.confidence:.2f})"
+
     def facts(self) -> dict[str, str]:
         """What a reader is shown of it, by label; some are empty."""
         return {
-            "note": self.note,
+            "note": self.note or self._doubt(),
             "forms": ", ".join(self.forms[:_N_SHOWN]) * (self.forms != [str(self.word)]),
             "neighbors": ", ".join(map(str, self.neighbors[:_N_SHOWN])),
             "keywords": ", ".join(map(str, self.keywords[:_N_SHOWN])),

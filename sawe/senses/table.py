@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,20 @@ from sawe._kernels import cluster
 from sawe.clusterers.base import Decision
 from sawe.files.archive import Archive, State, pack_keys, unpack_keys
 from sawe.senses.seeds import check_name
-from sawe.support.arrays import Counts, Floats, Ids, objects, offsets_of, ranges
+from sawe.support.arrays import Bytes, Counts, Floats, Ids, objects, offsets_of, ranges
 from sawe.support.checks import whole_number
 
 N_KEYWORDS = 10
 _BY_REPRESENTATIVE = ("representatives", "biases")
+
+
+class Kind(IntEnum):
+    """What a split word is: the senses of all but the first are seldom meanings. The values are saved."""
+
+    WORD = 0
+    NAME = 1
+    NUMBER = 2
+    ONE_DOCUMENT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +42,8 @@ class SenseTable:
     keywords: Ids  # padded with -1
     names: NDArray[np.object_]  # None where the user has given none
     forms: NDArray[np.object_]  # its commonest spellings, a line each; empty if that is only the word
+    confidences: Floats  # that its word has several senses; negative where nothing has said
+    kinds: Bytes  # of its word; see `Kind`
     vectors: Floats
     sizes: Counts  # how many representatives each sense has; the only sense of a word needs none
     representatives: Floats
@@ -49,6 +61,8 @@ class SenseTable:
             keywords=np.full((n, N_KEYWORDS), -1, np.int32),
             names=np.full(n, None, object),
             forms=np.full(n, "", object),
+            confidences=np.full(n, -1, np.float32),
+            kinds=np.zeros(n, np.uint8),
             vectors=vectors.astype(np.float32, copy=False),
             sizes=np.zeros(n, np.int64),
             representatives=np.zeros((0, width), np.float32),
@@ -103,6 +117,8 @@ class SenseTable:
             keywords=column("keywords", np.int32, n, N_KEYWORDS),
             names=np.full(n, None, object),
             forms=objects(list(map(str, unpack_keys(column("forms", np.uint8, None))))),
+            confidences=column("confidences", np.float32, n),
+            kinds=column("kinds", np.uint8, n),
             vectors=column("vectors", np.float32, n, vector_size),
             sizes=column("sizes", np.int64, n),
             representatives=column("representatives", np.float32, len(biases), width),
@@ -118,6 +134,7 @@ class SenseTable:
             "a word has too many senses": np.diff(offsets).max(initial=0) <= cluster.MOST_SENSES,
             "the sense numbers of a word do not rise": (np.diff(table.numbers)[steps == 0] > 0).all(),
             "a count or number is negative": (table.counts >= 0).all() and (table.numbers >= 0).all(),
+            "the kind of a word is unknown": (table.kinds <= max(Kind)).all(),
             "the forms do not match the senses": len(table.forms) == n,
             "a keyword is not a word": ((table.keywords >= -1) & (table.keywords < n_words)).all(),
             "the representatives do not add up": ((table.sizes >= 0) & (table.sizes <= len(biases))).all()

@@ -28,7 +28,9 @@ def in_threads[Task, Result](
         pool.shutdown(cancel_futures=True)
 
 
-def run_all[Task](work: Callable[[Task], None], tasks: Iterable[Task], n_threads: int) -> None:
-    """`in_threads`, for work that gives no result."""
+def run_all[Task, Result](
+    work: Callable[[Task], Result], tasks: Iterable[Task], n_threads: int
+) -> list[Result]:
+    """All the results of `in_threads`."""
     with in_threads(work, tasks, n_threads) as results:
-        list(results)
+        return list(results)

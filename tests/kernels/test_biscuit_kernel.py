@@ -18,39 +18,51 @@ def kernel(level):
 
 
 def clustered_ices(seed, n=300):
-    """Unit ICEs around a few centres, each followed by a unit core."""
+    """Unit ICEs around a few centres, and their unit cores."""
     random = np.random.default_rng(seed)
     rows = random.standard_normal((4, WIDTH + CORE))[random.choice(4, n, p=[0.6, 0.25, 0.1, 0.05])]
     rows += random.standard_normal(rows.shape)
-    return np.hstack([unit(rows[:, :WIDTH]), unit(rows[:, WIDTH:])]).astype(np.float32)
+    return unit(rows[:, :WIDTH]).astype(np.float32), unit(rows[:, WIDTH:]).astype(np.float32)
 
 
 def cosines(sums, ice):
-    return unit(sums[:, :WIDTH]) @ ice[:WIDTH]
+    return unit(sums) @ ice
 
 
-def gap(first, second):
-    """From the members of two groups, leaving out each member's product with itself."""
-    own = [((x @ x.T).sum() - len(x)) / max(len(x) * (len(x) - 1), 1) for x in (first, second)]
-    return 1 - ((first @ second.T).mean() + 0.04) / np.sqrt(np.prod(np.maximum(own, 0) + 0.04))
+def settled(ices, parts):
+    sums = parts.T @ ices
+    others = sums - parts[:, :, None] * ices[:, None]
+    found = np.einsum("ugw,uw->ug", others, ices) / np.sqrt(np.maximum(np.square(others).sum(axis=2), 1e-3))
+    parts = np.exp(25 * found.clip(-1, 1)) * np.sqrt(parts.sum(axis=0))
+    parts /= parts.sum(axis=1, keepdims=True)
+    return parts[:, parts.sum(axis=0) > 0.5]
 
 
-def sums_of(groups):
-    return np.array([each.sum(axis=0) for each in groups]), np.array(list(map(len, groups)))
+def gaps(cores, parts):
+    """Over pairs of different uses."""
+    different = 1 - np.eye(len(cores))
+    means = parts.T @ (cores @ cores.T * different) @ parts / np.maximum(parts.T @ different @ parts, 1e-6)
+    lengths = np.sqrt(np.maximum(means.diagonal(), 0) + 0.03)
+    return 1 - (means + 0.03) / np.outer(lengths, lengths)
 
 
-def some_groups(seed):
-    ices = clustered_ices(seed)
-    labels = (ices @ ices[:12].T).argmax(axis=1)
-    return [ices[labels == label] for label in np.unique(labels)]
+def tree(cores, parts):
+    """Each level, with the cost of the merge that ends it."""
+    while (n := parts.sum(axis=0)).size > 1:
+        costs = gaps(cores, parts) * (np.outer(n, n) / np.add.outer(n, n) / len(cores)) ** 0.3
+        costs -= 9 * (np.minimum.outer(n, n) < max(5, len(cores) / 100))
+        a, b = min(combinations(range(len(n)), 2), key=costs.__getitem__)
+        yield costs[a, b], parts.copy()
+        parts[:, a] += parts[:, b]
+        parts = np.delete(parts, b, axis=1)
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("threshold", [-1, 0.35, 0.6])
-def test_absorbing_and_settling_match_numpy(kernel, seed, threshold):
-    ices, n_kept = clustered_ices(seed), 7
+def test_absorbing_matches_numpy(kernel, seed, threshold):
+    ices, n_kept = clustered_ices(seed)[0], 7
     sums, counts = np.zeros((n_kept, ices.shape[1]), np.float32), np.zeros(n_kept, np.int64)
-    kernel.absorb(ices, WIDTH, threshold, sums, counts)
+    kernel.absorb(ices, threshold, sums, counts)
 
     expected, sizes = ices[:n_kept].astype(float), np.ones(n_kept, int)
     for ice in ices[n_kept:]:
@@ -64,42 +76,25 @@ def test_absorbing_and_settling_match_numpy(kernel, seed, threshold):
     assert counts.tolist() == sizes.tolist()
     np.testing.assert_allclose(sums, expected, atol=1e-3)
 
-    labels = np.array([cosines(expected, ice).argmax() for ice in ices])
-    settled = sums_of([ices[labels == label] for label in range(n_kept)])
-    for found, wanted in zip(kernel.settle(ices, WIDTH, sums, counts), settled, strict=True):
-        np.testing.assert_allclose(found, wanted, atol=1e-3)
 
+@pytest.mark.parametrize("n_groups", [3, 16, 21])
+@pytest.mark.parametrize(("fraction", "n_wanted"), [(0.05, 0), (0.5, 0), (0.9, 0), (0.5, 3)])
+def test_settling_and_cutting_match_numpy(kernel, n_groups, fraction, n_wanted):
+    ices, cores = clustered_ices(n_groups, 150)
+    groups = kernel.Groups(ices, cores, ices[:n_groups].copy())
+    groups.settle(2)
+    parts = settled(ices, settled(ices, np.eye(n_groups)[(ices @ ices[:n_groups].T).argmax(axis=1)]))
+    np.testing.assert_allclose(groups.totals()[0], parts.T @ ices, atol=0.01)
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(("most_cost", "fewest"), [(-1, 0), (0.05, 10), (0.3, 5), (0.3, 40), (9, 0)])
-def test_grouping_matches_numpy(kernel, seed, most_cost, fewest):
-    groups = some_groups(seed)
-    sums, counts = sums_of(groups)
-    n_left = kernel.group(sums, counts, WIDTH, most_cost, fewest)
-
-    while True:
-        costs = {
-            (a, b): gap(x[:, WIDTH:], y[:, WIDTH:]) * (10 * len(x) * len(y) / (len(x) + len(y)) / 300) ** 0.2
-            for (a, x), (b, y) in combinations(enumerate(groups), 2)
-        }
-        due = [pair for pair in costs if costs[pair] < most_cost * (len(groups) / 4) ** 0.3]
-        due = due or [(a, b) for a, b in costs if min(len(groups[a]), len(groups[b])) < fewest]
-        if not due:
-            break
-        a, b = min(due, key=costs.get)
-        groups[a] = np.vstack([groups[a], groups.pop(b)])
-    for found, wanted in zip((sums, counts), sums_of(groups), strict=True):
-        np.testing.assert_allclose(found[:n_left], wanted, atol=1e-3)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_spread_matches_numpy(kernel, seed):
-    groups = [each[:, :WIDTH] for each in some_groups(seed)]
-    expected = sum(
-        (len(x) * len(y)) ** 0.5 * np.clip(gap(x, y), 0, 1) ** 6 for x, y in combinations(groups, 2)
-    )
-    sums, counts = sums_of(groups)
-    assert kernel.spread(sums / 2, counts, WIDTH, 0.25) == pytest.approx(expected / 300, rel=1e-3)
+    groups.cut(fraction, n_wanted)
+    levels = list(tree(cores, parts))
+    bar = fraction * max(cost for cost, _ in levels)
+    parts = next(each for cost, each in levels if (each.shape[1] <= n_wanted if n_wanted else cost >= bar))
+    counts = parts.sum(axis=0)
+    np.testing.assert_allclose(groups.totals()[1], counts, atol=0.01)
+    weights = np.outer(counts, counts) * (1 - np.eye(len(counts)))
+    expected = np.average(gaps(cores, parts).clip(0, 1), weights=weights)
+    assert groups.separation() == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("half_evidence", [0, 0.3])

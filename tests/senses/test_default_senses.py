@@ -72,3 +72,30 @@ def test_function_words_are_left_alone_and_frequent_nouns_are_not(real):
 def test_granularity_moves_from_few_senses_to_many(real):
     models = [SenseWord2Vec(HOMONYMS, vectors=real, epochs=0, granularity=g).train() for g in (0, 1)]
     assert len(models[0].sv) < len(real.sv) < len(models[1].sv)
+
+
+def test_each_examined_word_says_how_sure_it_is():
+    model = SenseWord2Vec([*topical_lines(2000, 2, 30, 0.4, 0)[0], ["rare"] * 6], workers=1).train()
+    assert {sense.confidence > 0.9 for sense in model.senses("bank")} == {True}
+    assert 0 <= model.senses("t0w1")[0].confidence < 0.5
+    assert model.senses("rare")[0].confidence is None
+
+
+def test_a_corpus_whose_contexts_tell_nothing_has_no_senses():
+    assert SenseWord2Vec(topical_lines(2000, 1, 60, 0, 0)[0], workers=1).train().most_ambiguous(names=None) == []
+
+
+@pytest.mark.parametrize(("written", "kind"), [("bank", "word"), ("Jean", "name"), ("1848", "number")])
+def test_names_and_numbers_are_listed_apart(written, kind):
+    lines = [" ".join(line).replace("bank", written) for line in topical_lines(2000, 2, 30, 0, 0)[0]]
+    model = SenseWord2Vec(lines, workers=1).train()
+    assert model.senses(written)[0].kind == kind
+    assert [word for word, _ in model.most_ambiguous(names=kind != "word")] == [written.lower()]
+    assert model.most_ambiguous(names=kind == "word") == []
+
+
+def test_a_word_of_one_document_is_listed_apart(tmp_path):
+    text = [" ".join(line) for line in topical_lines(2500, 2, 30, 0, 0)[0]]
+    for i in range(5):
+        (tmp_path / f"{i}.txt").write_text("\n".join(text[i::5]).replace("bank", "" if i else "bank"))
+    assert SenseWord2Vec(tmp_path, lines="separate", workers=1).train().senses("bank")[0].kind == "one document"
