@@ -6,9 +6,9 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport labs
 
 from sawe._kernels.tiles cimport (
-    BREAK, GIVE, LANES, TAKE, Exchange, Row, Upcoming, add_rows, add_scaled, below, clear, dot, dot_rows,
-    exchange, expect, fetch_upcoming, has_avx2, has_avx512, mixture, next_random, prefetch, set_scaled,
-    sigmoid, splat, square_rows, vec,
+    BREAK, GIVE, LANES, TAKE, Exchange, Mixture, Row, Upcoming, add_rows, add_scaled, below, clear, dot,
+    dot_rows, exchange, expect, fetch_upcoming, has_avx2, has_avx512, mixture, next_random, prefetch,
+    set_scaled, sigmoid, splat, square_rows, vec, vmax, vmin,
 )
 
 import numpy as np

@@ -7,6 +7,7 @@ cdef enum:
     MAX_INPUTS = 24  # in one step; more are taken in turns, as are outputs
     MAX_OUTPUTS = 16
     CBOW_NOISE_USES = 6
+    LARGEST_SCORE = 7  # errors fade out over the last unit before it
     CACHED_DEPTH = 8  # of the tree: the nodes near the root need no prefetching
 
 
@@ -257,25 +258,37 @@ cdef class Learner:
         return 0
 
     cdef inline void step(self, int n_outputs) noexcept nogil:
+        cdef int centre, place
         self.n_outputs = n_outputs
         if self.skip_gram:
+            for centre in range(self.n_centres):
+                for place in range(n_outputs, MAX_OUTPUTS):  # spare lanes must not add to an input's own part
+                    self.serves[centre][place] = 0
             self.step_on_windows()
         else:
             self.step_on_mean()
 
     cdef void step_on_windows(self) noexcept nogil:
-        """With G = rate * pairs * (labels - sigmoid(I O')): I += gains * G O and O += G' I, from old values.
+        """With G = rate * pairs * (labels - sigmoid(I O')): I += gains * G O and O += G' I.
 
         pairs[i, j] is the number of centres that have input i in their window and are served by output j.
+
+        Trained pair by pair, an input finds in the outputs the change made by half of the other inputs.
+        That draws the inputs of a window together, which vectors of graphs need. So in half of the steps
+        the outputs move first, and each input takes their whole change, less its own part in it.
         """
         cdef int n_inputs = self.n_inputs, n_outputs = self.n_outputs, n_vecs = self.n_vecs, i, part, centre
         cdef float errors[MAX_INPUTS][MAX_OUTPUTS]
         cdef float gained[MAX_INPUTS][MAX_OUTPUTS]
-        cdef Row* inputs = &self.before[0] if self.learn_outputs else &self.input_rows[0]
+        cdef bint outputs_first = self.learn_outputs and next_random(&self.random) >> 63
+        cdef bint outputs_last = self.learn_outputs and not outputs_first
+        cdef Row* inputs = &self.before[0] if outputs_last else &self.input_rows[0]
         cdef Row* outputs = self.output_rows
+        cdef Mixture to_outputs = mixture(outputs, inputs, n_inputs, errors[0], 1, MAX_OUTPUTS)
         cdef vec pairs, error
+        cdef float own_part
         for i in range(n_inputs):
-            if self.learn_outputs:
+            if outputs_last:
                 set_scaled(self.before[i], self.input_rows[i], 1, n_vecs)
             clear(<Row>errors[i], MAX_OUTPUTS // LANES)
         dot_rows(inputs, n_inputs, outputs, n_outputs, n_vecs, errors[0], MAX_OUTPUTS, &self.upcoming)
@@ -286,15 +299,17 @@ cdef class Learner:
                     pairs += splat(self.in_window[i][centre]) * (<Row>self.serves[centre])[part]
                 error = self.scaled_errors((<Row>errors[i])[part], pairs, part)
                 (<Row>errors[i])[part], (<Row>gained[i])[part] = error, splat(self.input_gains[i]) * error
+        if outputs_first:
+            add_rows(to_outputs, n_outputs, n_vecs, &self.upcoming)
+            for i in range(n_inputs):
+                own_part = dot(<Row>errors[i], <Row>gained[i], (n_outputs + LANES - 1) // LANES)
+                set_scaled(inputs[i], inputs[i], 1 - own_part, n_vecs)
         add_rows(
             mixture(self.input_rows, outputs, n_outputs, gained[0], MAX_OUTPUTS, 1),
             n_inputs, n_vecs, &self.upcoming,
         )
-        if self.learn_outputs:
-            add_rows(
-                mixture(outputs, inputs, n_inputs, errors[0], 1, MAX_OUTPUTS),
-                n_outputs, n_vecs, &self.upcoming,
-            )
+        if outputs_last:
+            add_rows(to_outputs, n_outputs, n_vecs, &self.upcoming)
 
     cdef void step_on_mean(self) noexcept nogil:
         """The same step for one input, whose change is summed in `gradient`."""
@@ -316,7 +331,9 @@ cdef class Learner:
         cdef vec errors = (<Row>self.labels)[part] - sigmoid(scores)
         if self.count_loss:
             self.add_loss(errors, pairs, min(LANES, self.n_outputs - part * LANES))
-        return splat(self.rate) * pairs * errors
+        # A pair far out on either side is left alone, as in gensim, so a high rate cannot feed on itself.
+        cdef vec room = splat(LARGEST_SCORE) - vmax(scores, -scores)
+        return splat(self.rate) * pairs * errors * vmax(splat(0), vmin(splat(1), room))
 
     cdef void add_loss(self, vec errors, vec pairs, int n) noexcept nogil:
         """The chance given to the right label is 1 - |error|."""

@@ -10,7 +10,7 @@ from sawe.support.threads import usable_cores
 
 WHOLE_NUMBERS = {
     "vector_size": (1, 10_000),
-    "window": (1, 10_000_000),  # item2vec asks for "the whole line" with a huge window
+    "window": (1, 2**63 - 1),  # item2vec asks for "the whole line" with a huge window
     "negative": (0, 1_000),
     "epochs": (0, 1_000_000),
     "workers": (1, 1_024),

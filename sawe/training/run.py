@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sawe.corpus.numbered import WordIds
-from sawe.support.arrays import Floats
+from sawe.support.arrays import Counts, Floats
 from sawe.support.progress import Progress
 from sawe.training.checkpoint import Checkpoint
 from sawe.training.trainer import Labeller, Matrices, Objective, Totals, Trainer
 
 BLOCKS_PER_CHECKPOINT = 4096  # about 130M tokens
-# Windows that share their noise words learn a little less in a pass; a higher rate makes up for it.
-SKIP_GRAM_GAIN = 1.5
+RARE, LONG_TAIL_GAIN = 10, 1 / 3
 
 
 class Schedule(NamedTuple):
@@ -43,6 +42,17 @@ class Run:
     is_random: bool = False  # no word pass has trained the matrices
 
 
+def rate_gain(counts: Counts) -> float:
+    """A factor on the rate, from 1 up, by the share of words that are far rarer than the typical token.
+
+    At gensim's rate, negative sampling leaves the long tail of a text undertrained. Graphs have no such
+    tail, and a higher rate only adds noise to their vectors.
+    """
+    counts = np.maximum(counts, 1)
+    typical = np.exp(np.average(np.log(counts), weights=counts))
+    return 1 + LONG_TAIL_GAIN * float(np.mean(RARE * counts < typical))
+
+
 def train_words(
     run: Run,
     schedule: Schedule,
@@ -54,7 +64,7 @@ def train_words(
     """word2vec. `after_step` gets its totals, the last rate of its pass, and whether that has ended."""
     matrices = Matrices(run.inputs, run.outputs, run.nodes, run.text.counts, gains)
     trainer = Trainer(run.text, run.objective, matrices, run.workers, run.block_size, count_loss=count_loss)
-    gain = SKIP_GRAM_GAIN if run.objective.skip_gram and run.nodes is None else 1
+    gain = rate_gain(run.objective.counts) if run.nodes is None else 1
     _make_passes(run, "training words", trainer, schedule, gain, before_pass, after_step)
 
 

@@ -21,8 +21,8 @@ SMALLEST_BLOCK = 32_768
 BLOCKS_PER_THREAD = 8
 # The inputs of one step push on the same outputs at once; rate * inputs must stay under this.
 LARGEST_STEP = 0.4
-# At gensim's rate, which is half the original tool's, CBOW with noise words leaves its inputs undertrained.
-CBOW_INPUT_GAIN = 1.5
+# Of an input and an output that have nothing in common. It is under 10 unless training has diverged.
+LARGEST_SANE_SCORE = 100
 
 
 class Block(NamedTuple):
@@ -119,8 +119,7 @@ class Trainer:
                 else (matrices.nodes, paths.node_counts(counts) * matrices.learn_outputs),
             ]
         ]
-        gain = 1.0 if objective.skip_gram or paths is not None else CBOW_INPUT_GAIN
-        self._gains = np.full(len(matrices.inputs), gain, np.float32)
+        self._gains = np.ones(len(matrices.inputs), np.float32)
         if matrices.gains is not None:
             self._gains *= matrices.gains
         self._stop = np.zeros(1, np.uint8)
@@ -155,7 +154,8 @@ class Trainer:
         finally:
             for weights in self._weights:
                 weights.publish()
-        if not all(weights.is_sane() for weights in self._weights):
+        inputs, outputs, nodes = (weights.typical_length() for weights in self._weights)
+        if not inputs * (outputs + nodes) < LARGEST_SANE_SCORE * self.matrices.inputs.shape[1] ** 0.5:
             raise FloatingPointError(
                 Message("training diverged", t"train a new model with a lower {Option('alpha')}")
             )
@@ -185,7 +185,7 @@ class Trainer:
             nodes=self.nodes.for_thread(),
             paths=objective.paths,
             gains=self._gains,
-            window=objective.window,
+            window=min(objective.window, 2**31 - 1),
             shrink_windows=objective.shrink_windows,
             skip_gram=objective.skip_gram,
             cbow_mean=objective.cbow_mean,

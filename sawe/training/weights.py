@@ -1,12 +1,13 @@
 """A public weight matrix in the form that the kernel trains."""
 
+import math
+
 import numpy as np
 
 from sawe._kernels import core, padded_width
 from sawe.support.arrays import Counts, Floats
 
 N_HOT_ROWS = 1000
-LARGEST_SANE_WEIGHT = 1e6
 
 
 class Weights:
@@ -36,6 +37,7 @@ class Weights:
         if self.rows is not self.public:
             self.public[:] = self.rows[:, : self.public.shape[1]]
 
-    def is_sane(self) -> bool:
-        """False once training has diverged."""
-        return bool(self.rows.max(initial=0) < LARGEST_SANE_WEIGHT > -self.rows.min(initial=0))
+    def typical_length(self) -> float:
+        """The root mean square of the rows' lengths."""
+        with np.errstate(all="ignore"):
+            return math.sqrt(np.einsum("ij,ij->", self.rows, self.rows) / max(len(self.rows), 1))

@@ -46,7 +46,7 @@ TRUE = [0, 1] * 50
 
 @pytest.fixture(scope="module")
 def start():
-    return Word2Vec(LINES, sg=1, vector_size=24, epochs=8, **SETTINGS)
+    return Word2Vec(LINES, sg=1, vector_size=24, epochs=8, alpha=0.0375, **SETTINGS)
 
 
 @pytest.fixture

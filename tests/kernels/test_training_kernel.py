@@ -118,10 +118,31 @@ def check(core, weights, words, rows=None, how=None, **settings):
 @pytest.mark.parametrize("n_words", [N_WORDS, 2], ids=["different rows", "repeated rows"])
 def test_one_step_is_exact_at_a_large_rate(core, n_words):
     weights, words = random_weights(), np.array([0, 9, 4, 3, 7, 30], np.int32) % n_words
-    change, loss = train(core, weights, words, rates=(0.1, 0.1))
     expected, expected_loss = gradient(weights, words)
-    np.testing.assert_allclose(change, 0.1 * expected, atol=5e-5)
-    assert loss == pytest.approx(expected_loss, rel=1e-4)
+    steps = [train(core, weights, words, rates=(0.1, 0.1), seed=seed) for seed in range(12)]
+    for change, loss in steps:
+        np.testing.assert_allclose(change[1], 0.1 * expected[1], atol=5e-5)
+        assert loss == pytest.approx(expected_loss, rel=1e-4)
+    # In the others the outputs moved first.
+    assert 2 < sum(np.allclose(change, 0.1 * expected, atol=5e-5) for change, _ in steps) < 10
+
+
+def test_a_window_draws_its_inputs_together_as_if_trained_pair_by_pair(core):
+    # Inputs 1 and 2 predict word 0. Outputs start at zero, so inputs move only by what others put there.
+    weights = np.zeros((3, N_WORDS, 16), np.float32)
+    weights[0, 1, 0] = weights[0, 2, 1] = 1
+    words, rows = np.int32([5, 0, 6]), np.int32([1, 0, 2])
+    settings = {"rates": (0.1, 0.1), "window": 1, "negative": 1}
+    change = np.mean([train(core, weights, words, rows, seed=seed, **settings)[0] for seed in range(200)], 0)
+    n_shared_outputs = 2  # the word and its noise word
+    others_part = 0.5 * n_shared_outputs * 0.05**2
+    np.testing.assert_allclose(change[0, 1:3, :2], others_part * (1 - np.eye(2)), rtol=0.2, atol=2e-5)
+
+
+@EACH_MODE
+def test_pairs_far_out_are_left_alone(core, mode):
+    weights = np.ones((3, N_WORDS, 16), np.float32)
+    assert not train(core, weights, text(), rates=(0.1, 0.1), paths=PATHS, **mode)[0].any()
 
 
 @EACH_MODE

@@ -26,7 +26,7 @@ def sawe_threads():
     ("name", "values"),
     {
         "vector_size": [0, -1, 10**9, 2.5, "100", None],
-        "window": [0, -1, 2**31],
+        "window": [0, -1, 2**63],
         "negative": [-1, 10**9, 0],
         "epochs": [0, -1, 10**12],
         "workers": [0, -2, 10**6],
@@ -63,7 +63,7 @@ def test_old_names_give_the_new_ones(old, new):
         {"sentences": [["a"] * 5000]},
         {"vector_size": 1},
         {"vector_size": 10_000, "sentences": [["a", "b"]]},
-        {"window": 10_000_000},
+        {"window": 2**63 - 1},
         {"negative": 1000},
         {"workers": 1024, "seed": 2**64 - 1},
         {"sample": 1e-30},

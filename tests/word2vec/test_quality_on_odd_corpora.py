@@ -4,9 +4,11 @@ Each score is a mean over seeds and is printed beside gensim's; run with `-s` to
 """
 
 from collections import Counter
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
+import parity
 import pytest
 from peer import Peer
 
@@ -87,3 +89,17 @@ def test_as_good_as_gensim(gensim, task, mode):
     print(f"{task}, {mode}: sawe {ours:.3f}, gensim {theirs:.3f}")
     assert theirs > 0.6, "the task tells nothing"
     assert ours > theirs - 0.02
+
+
+@pytest.mark.parametrize("mode", parity.MODES)
+def test_as_good_as_gensim_on_a_planted_graph(peer, mode):
+    task = parity.planted_graph()
+    ours, theirs = (
+        parity.scores_by_seed(train, task, 2, workers=1, **parity.MODES[mode])
+        for train in (parity.train_sawe, partial(peer.run, parity.train_gensim))
+    )
+    assert np.mean(ours["node F1"]) > np.mean(theirs["node F1"]) - 0.01
+
+
+def test_a_high_rate_does_not_diverge():
+    assert np.abs(Word2Vec(walks(340)[0], sg=1, window=10, alpha=0.3).wv.vectors).max() < 10

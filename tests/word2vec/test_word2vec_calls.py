@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import sawe
 from sawe import CallbackAny2Vec, KeyedVectors, ModelFileError, Word2Vec
 from sawe.files.archive import read_archive, write_archive
+from sawe.training.run import rate_gain
 
 MODES = pytest.mark.parametrize(
     "mode",
@@ -53,6 +54,11 @@ def test_each_mode_learns_and_repeats(fit, mode):
     assert model.wv.vectors.shape == (40, 12) and model.wv.vectors.flags.c_contiguous
     assert_array_equal(model.wv.vectors, fit(**mode).wv.vectors)
     assert not np.array_equal(model.wv.vectors, fit(**mode, seed=2).wv.vectors)
+
+
+def test_only_a_long_tail_of_rare_words_raises_the_rate():
+    assert rate_gain(np.arange(400, 1200)) == 1
+    assert rate_gain(10**6 // np.arange(1, 50_000)) == pytest.approx(1.3, abs=0.03)
 
 
 def test_build_vocab_then_train_is_the_constructor(fit, topics, model):
