@@ -57,7 +57,9 @@ class Labelled:
         """k-means, told the true number of senses."""
         return {
             item: KMeans(len({sense for sense, *_ in own}), n_init=3, random_state=0).fit_predict(
-                TfidfVectorizer(sublinear_tf=True, min_df=2, max_df=0.5).fit_transform([text for _, text, _ in own])
+                TfidfVectorizer(sublinear_tf=True, min_df=2, max_df=0.5).fit_transform(
+                    [text for _, text, _ in own]
+                )
             )
             for item, own in self.items.items()
         }
@@ -120,7 +122,7 @@ def models(name, corpus, arguments, **settings):
             own |= {"vectors": path, "epochs": 0}
         model = sawe.SenseWord2Vec(corpus, **own).train()
         if path and not path.exists():
-            model.wv.save(path)
+            model.save(path)
         yield model
 
 

@@ -4,6 +4,7 @@ from libc.math cimport pow
 
 cdef enum:
     BLOCK = 64  # uses
+    PITCH = MAX_REPRESENTATIVES + SPARE
 
 cdef float SHARPNESS = 25  # of the softmax that shares a use among groups
 cdef double SHRINKAGE = 0.03, SIZE_POWER = 0.3, FEWEST_USES = 5, SMALLEST_SHARE = 0.01
@@ -77,13 +78,13 @@ cdef class Groups:
         return self.n
 
     def settle(self, int n_times):
-        cdef float dots[BLOCK][MAX_REPRESENTATIVES + SPARE]
+        cdef float dots[BLOCK][PITCH]
         cdef float squares[MAX_REPRESENTATIVES]
         cdef float priors[MAX_REPRESENTATIVES]
         cdef Row block[BLOCK]
         cdef int i, j, nth, size, n_vecs = self.ices.shape[1] // LANES
         with nogil:
-            clear(<Row>dots, BLOCK * (MAX_REPRESENTATIVES + SPARE) // LANES)
+            clear(<Row>dots, BLOCK * PITCH // LANES)
             for _ in range(n_times):
                 self.add_up(self.ices)
                 for j in range(self.parts.shape[1]):
@@ -91,7 +92,7 @@ cdef class Groups:
                     priors[j] = sqrt(self.counts[j]) if j < self.n else 0  # or a rare sense swells and blurs
                 for nth in range((self.ices.shape[0] + BLOCK - 1) // BLOCK):
                     size = point_at(block, self.ices, nth * BLOCK)
-                    dot_rows(block, size, self.sums, self.n, n_vecs, dots[0], MAX_REPRESENTATIVES + SPARE, NULL)
+                    dot_rows(block, size, self.sums, self.n, n_vecs, dots[0], PITCH, NULL)
                     for i in range(size):
                         share_use(
                             &self.parts[nth * BLOCK + i, 0], dots[i], squares, priors,
@@ -109,7 +110,9 @@ cdef class Groups:
             self.grow_tree(merges, paid)
             for step in range(self.n - 1):
                 dearest = max(dearest, paid[step])
-            while n_steps < self.n - max(n_wanted, 1) and (n_wanted or not paid[n_steps] >= fraction * dearest > 0):
+            while n_steps < self.n - max(n_wanted, 1):
+                if not n_wanted and paid[n_steps] >= fraction * dearest > 0:
+                    break
                 n_steps += 1
             for use in range(self.parts.shape[0]):
                 for step in range(n_steps):
@@ -166,11 +169,11 @@ cdef class Groups:
 
     cdef void compare(self) noexcept nogil:
         """Fill `dots` and `pairs`. A use paired with itself would add 1 to each."""
-        cdef int a, b
+        cdef int a, b, n_vecs = self.cores.shape[1] // LANES
         self.add_up(self.cores)
         for a in range(self.n):
             for b in range(a + 1):
-                self.dots[a][b] = self.dots[b][a] = dot(self.sums[a], self.sums[b], self.cores.shape[1] // LANES)
+                self.dots[a][b] = self.dots[b][a] = dot(self.sums[a], self.sums[b], n_vecs)
         self.add_up(self.parts)
         for a in range(self.n):
             for b in range(self.n):
@@ -182,8 +185,8 @@ cdef class Groups:
 
     cdef inline double gap(self, int a, int b) noexcept nogil:
         """1 - the cosine of two groups' true means, free of sampling noise and drawn to 0 if diffuse."""
-        cdef double squares = (max(self.mean_dot(a, a), 0) + SHRINKAGE) * (max(self.mean_dot(b, b), 0) + SHRINKAGE)
-        return 1 - (self.mean_dot(a, b) + SHRINKAGE) / sqrt(squares)
+        cdef double x = max(self.mean_dot(a, a), 0) + SHRINKAGE, y = max(self.mean_dot(b, b), 0) + SHRINKAGE
+        return 1 - (self.mean_dot(a, b) + SHRINKAGE) / sqrt(x * y)
 
     cdef inline double merging_cost(self, int a, int b) noexcept nogil:
         """A small group must lie a little farther off than a large one to stay apart."""

@@ -163,7 +163,7 @@ cdef class Embedder:
     cdef void embed_slots(
         self, const int32_t[::1] words, Py_ssize_t position, float* ice, float* core
     ) noexcept nogil:
-        cdef Row part = <Row>(ice + self.topic_width)
+        cdef Row part = <Row>(ice + self.topic_width), core_part
         cdef int32_t other
         cdef int slot
         for slot in range(N_SLOTS):
@@ -172,6 +172,7 @@ cdef class Embedder:
                 add_scaled(part, <Row>&self.slots[other, slot * SLOT_WIDTH], 1, SLOT_WIDTH // LANES)
         rescale(part, SLOT_WIDTH // LANES, self.slot_weight)
         if core != NULL:
-            set_scaled(<Row>(core + self.topic_width), part, SLOTS_IN_CORE / self.slot_weight, SLOT_WIDTH // LANES)
+            core_part = <Row>(core + self.topic_width)
+            set_scaled(core_part, part, SLOTS_IN_CORE / self.slot_weight, SLOT_WIDTH // LANES)
             rescale(<Row>core, self.width // LANES, 1)
         rescale(<Row>ice, self.width // LANES, 1)

@@ -37,9 +37,21 @@ __all__ = [
     "find_clusterer",
 ]
 
-_STREAMS = (Biscuit, ClassicBiscuit, CRP, DDCRP, SequentialKMeans, MSSG, NPMSSG)
 CLUSTERERS: dict[str, type[Clusterer]] = {
-    kind.NAME: kind for kind in (*_STREAMS, KMeans, Agglomerative, SphericalKMeans, DPMM)
+    kind.NAME: kind
+    for kind in (
+        Biscuit,
+        ClassicBiscuit,
+        CRP,
+        DDCRP,
+        SequentialKMeans,
+        MSSG,
+        NPMSSG,
+        KMeans,
+        Agglomerative,
+        SphericalKMeans,
+        DPMM,
+    )
 }
 _SAVED: dict[str, type[Clusterer]] = {**CLUSTERERS, Estimator.NAME: Estimator}
 

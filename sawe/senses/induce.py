@@ -36,8 +36,8 @@ def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule
     known = replace(known, encoder=plan.encoder)
     if plan.word_vectors is not None:
         known = replace(known, table=replace(known.table, vectors=plan.word_vectors))
-    counts = np.maximum(run.objective.counts - run.text.counts + run.text.distinct.counts, 0.5)
-    frequencies, stop = (counts / counts.sum()).astype(np.float32), np.zeros(1, np.uint8)
+    ever_seen = np.maximum(run.objective.counts - run.text.counts + run.text.distinct.counts, 0.5)
+    frequencies, stop = (ever_seen / ever_seen.sum()).astype(np.float32), np.zeros(1, np.uint8)
 
     def senses_of(uses: Uses) -> Found:
         encoding = known.encoder.encode_windows(uses.windows, with_cores=True)

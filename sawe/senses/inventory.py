@@ -163,6 +163,10 @@ class Inventory:
 
     def state(self) -> State:
         """Metadata and arrays for a model file. They hold no examples."""
+        if ENCODERS.get(self.encoder.KIND) is not (kind := type(self.encoder)):
+            raise TypeError(
+                f"a {kind.__name__} could not be loaded again; give it a KIND, and list it in ENCODERS"
+            )
         (recipe, encoder_arrays), (names, table_arrays) = self.encoder.state(), self.table.state()
         own: Arrays = {
             "inventory.words": pack_keys(self.words),

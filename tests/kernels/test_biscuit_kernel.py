@@ -99,7 +99,7 @@ def test_settling_and_cutting_match_numpy(kernel, n_groups, fraction, n_wanted):
 
 @pytest.mark.parametrize("half_evidence", [0, 0.3])
 def test_decisions_match_numpy(kernel, half_evidence):
-    random, ices = np.random.default_rng(0), clustered_ices(0, 100)
+    random, ices = np.random.default_rng(0), np.hstack(clustered_ices(0, 100))
     senses, sizes = offsets_of([3, 1, 2]), [2, 1, 5, 0, 1, 1]
     rows, biases = random.standard_normal((10, WIDTH), np.float32), random.random(10, np.float32)
     priors, words = np.log(random.random(6, np.float32)), random.integers(3, size=100, dtype=np.int32)

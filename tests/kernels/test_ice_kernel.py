@@ -57,7 +57,8 @@ def reference_ice(words, position, table, weights, idf, slots, options):
             slots[word].reshape(4, 32)[(-2, -1, 1, 2).index(at)]
             for at, word in neighbours(words, position, 2)
         ]
-        ice = unit(np.append(ice, options["slot_weight"] * unit(sum(parts, np.zeros(32)))))
+        beside = unit(sum(parts, np.zeros(32)))
+        ice, core = unit(np.append(ice, options["slot_weight"] * beside)), np.append(unit(core), 0.4 * beside)
     return np.append(ice, unit(core)), np.linalg.norm(topic)
 
 

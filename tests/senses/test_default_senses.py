@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from sawe import SenseWord2Vec
+from sawe import SenseWord2Vec, Texts
 
 HOMONYMS = Path(__file__).parents[3] / "shared" / "data" / "wiki" / "homonyms-raw.txt.xz"
 
@@ -82,13 +82,15 @@ def test_each_examined_word_says_how_sure_it_is():
 
 
 def test_a_corpus_whose_contexts_tell_nothing_has_no_senses():
-    assert SenseWord2Vec(topical_lines(2000, 1, 60, 0, 0)[0], workers=1).train().most_ambiguous(names=None) == []
+    assert (
+        SenseWord2Vec(topical_lines(2000, 1, 60, 0, 0)[0], workers=1).train().most_ambiguous(names=None) == []
+    )
 
 
 @pytest.mark.parametrize(("written", "kind"), [("bank", "word"), ("Jean", "name"), ("1848", "number")])
 def test_names_and_numbers_are_listed_apart(written, kind):
     lines = [" ".join(line).replace("bank", written) for line in topical_lines(2000, 2, 30, 0, 0)[0]]
-    model = SenseWord2Vec(lines, workers=1).train()
+    model = SenseWord2Vec(Texts(lines), workers=1).train()
     assert model.senses(written)[0].kind == kind
     assert [word for word, _ in model.most_ambiguous(names=kind != "word")] == [written.lower()]
     assert model.most_ambiguous(names=kind == "word") == []
@@ -98,4 +100,6 @@ def test_a_word_of_one_document_is_listed_apart(tmp_path):
     text = [" ".join(line) for line in topical_lines(2500, 2, 30, 0, 0)[0]]
     for i in range(5):
         (tmp_path / f"{i}.txt").write_text("\n".join(text[i::5]).replace("bank", "" if i else "bank"))
-    assert SenseWord2Vec(tmp_path, lines="separate", workers=1).train().senses("bank")[0].kind == "one document"
+    assert (
+        SenseWord2Vec(tmp_path, lines="separate", workers=1).train().senses("bank")[0].kind == "one document"
+    )

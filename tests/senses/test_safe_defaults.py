@@ -1,5 +1,6 @@
 """Under default settings nothing is lost, leaked or silently misread."""
 
+import dataclasses
 import pickle
 import subprocess
 import sys
@@ -181,3 +182,13 @@ def test_memory_is_known_without_swap_and_in_an_old_container(monkeypatch, tmp_p
     )
     with pytest.raises(MemoryError, match="a job"):
         checks.require_memory(1 << 27, "a job")
+
+
+def test_an_encoder_that_would_load_as_another_is_not_saved(trained):
+    encoder = trained.inventory.encoder
+
+    class Unlisted(type(encoder)):
+        pass
+
+    with pytest.raises(TypeError, match="list it in ENCODERS"):
+        dataclasses.replace(trained.inventory, encoder=Unlisted(**encoder.__getstate__())).state()
