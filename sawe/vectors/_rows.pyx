@@ -1,9 +1,9 @@
-"""The rows of word2vec files: decimal numbers both ways, and binary records."""
+"""The rows of word2vec files: decimal numbers both ways, and binary records. And those of fastText."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cython cimport floating
 from libc.math cimport fabs, floor, frexp, signbit
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int8_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
 cdef enum:
@@ -195,3 +195,38 @@ def split_binary_rows(bytes data not None, float[:, ::1] vectors):
         memcpy(&vectors[row, 0], space + 1, vector_bytes)
         cursor = space + 1 + vector_bytes
     return keys, cursor - start
+
+
+def average_subwords(
+    list words not None, float[:, ::1] vectors, const float[:, ::1] buckets, int shortest, int longest
+):
+    """Make each word's row the mean of itself and the buckets of its character n-grams, as fastText does."""
+    cdef Py_ssize_t size = vectors.shape[1], row, start, end, length, n_characters, n_rows, i
+    cdef const int8_t* text  # fastText's hash, FNV-1a, extends the sign of each byte
+    cdef const float* bucket
+    cdef uint32_t code
+    cdef bytes marked
+    if len(words) != vectors.shape[0] or buckets.shape[1] != size or not buckets.shape[0]:
+        raise ValueError("expected a row for each word, and buckets of the same width")
+    for row in range(len(words)):
+        marked = b"" if words[row] == b"</s>" else b"<" + words[row] + b">"
+        text, length, n_rows = <const int8_t*><const char*>marked, len(marked), 1
+        for start in range(length):
+            code, n_characters = 2166136261U, 0
+            for end in range(start, start if continues_character(text[start]) else length):
+                code = (code ^ <uint32_t>text[end]) * 16777619U
+                if continues_character(text[end + 1]):
+                    continue
+                n_characters += 1
+                if n_characters > longest:
+                    break
+                if n_characters >= shortest and (n_characters > 1 or (start > 0 and end < length - 1)):
+                    bucket, n_rows = &buckets[code % <uint64_t>buckets.shape[0], 0], n_rows + 1
+                    for i in range(size):
+                        vectors[row, i] += bucket[i]
+        for i in range(size):
+            vectors[row, i] /= n_rows
+
+
+cdef inline bint continues_character(int8_t byte) noexcept nogil:
+    return byte & 0xC0 == 0x80

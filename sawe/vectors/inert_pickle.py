@@ -9,7 +9,7 @@ import math
 import pickle
 import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, BinaryIO, ClassVar
 
@@ -28,7 +28,7 @@ _ROLES = {
     "builtins.bytes": "bytes",
     "builtins.set": "set",
     "builtins.frozenset": "set",
-    **dict.fromkeys(("numpy.ndarray", "numpy.memmap", "builtins.int", "builtins.hash"), "unused"),
+    **dict.fromkeys(("numpy.ndarray", "numpy.memmap", "builtins.int"), "unused"),
 }
 # The opcodes of the extension registry reach objects without asking `find_class`.
 _REFUSED_OPCODES = pickle.EXT1 + pickle.EXT2 + pickle.EXT4
@@ -55,17 +55,20 @@ class Instance:
     attributes: dict[str, Any]
 
 
-def read_plain_data(file: BinaryIO, classes: Mapping[str, str]) -> Any:
+def read_plain_data(file: BinaryIO, classes: Mapping[str, str], skipped: Collection[str]) -> Any:
     """Unpickle into builtin values, arrays and `Instance` objects.
 
     Parameters
     ----------
     file : binary file
     classes : mapping of str to str
-        The role of each further name to allow. Whatever has the role "unused" is read as None.
+        The role of each further name to allow. Whatever has the role "unused" is read as None, and
+        a function as its role.
+    skipped : collection of str
+        Attributes that are left out, whatever they name.
     """
     try:
-        return _plain(_Unpickler(file, {**_ROLES, **classes}).load(), {})
+        return _plain(_Unpickler(file, {**_ROLES, **classes}, skipped).load(), {})
     except RefusedNameError:
         raise
     except _MALFORMED as error:
@@ -75,19 +78,24 @@ def read_plain_data(file: BinaryIO, classes: Mapping[str, str]) -> Any:
 class _Record(dict[Any, Any]):
     """Stands for any object. It is a dict so that it can take the items of a dict subclass."""
 
-    role: ClassVar[str]
+    role: ClassVar[str | None]  # None for a name that is not allowed
+    full_name: ClassVar[str]
+    skipped: ClassVar[Collection[str]]
     arguments: tuple[Any, ...] = ()
     state: Any = None
 
-    def __init__(self, *arguments: object) -> None:
+    def __init__(self, *arguments: object, **_: object) -> None:
         self.arguments = arguments
 
     def __setstate__(self, state: object) -> None:
+        if isinstance(state, dict):
+            for name in self.skipped:
+                state.pop(name, None)
         self.state = state
 
 
 class _ScalarRecord(_Record):
-    """Hashable, because numpy strings and integers serve as keys."""
+    """Hashable, because bytes, and numpy's strings and integers, serve as keys."""
 
     def __hash__(self) -> int:  # type: ignore[override]
         return id(self)
@@ -113,19 +121,18 @@ class _BoundedReader:
 class _Unpickler(pickle._Unpickler):
     """The pure Python unpickler, whose opcodes can be replaced and whose memo cannot be inflated."""
 
-    def __init__(self, file: BinaryIO, roles: Mapping[str, str]) -> None:
+    def __init__(self, file: BinaryIO, roles: Mapping[str, str], skipped: Collection[str]) -> None:
         super().__init__(_BoundedReader(file), encoding="latin-1")
-        self._roles = roles
+        self._roles, self._skipped = roles, tuple(skipped)
 
     def find_class(self, module: str, name: str) -> type[_Record]:
         full_name = f"{module}.{name}".replace("__builtin__.long", "builtins.int").replace(
             "__builtin__", "builtins"
         )
-        if full_name not in self._roles:
-            raise RefusedNameError(full_name)
-        role = self._roles[full_name]
+        role = self._roles.get(full_name)
+        notes = {"role": role, "full_name": full_name, "skipped": self._skipped}
         # A new class each time, so that nothing the file does to it outlasts this read.
-        return type("Record", (_ScalarRecord if role == "scalar" else _Record,), {"role": role})
+        return type("Record", (_ScalarRecord if role in ("scalar", "bytes") else _Record,), notes)
 
     def _load_bytearray(self: Any) -> None:
         self.append(self.read(int.from_bytes(self.read(8), "little")))
@@ -147,9 +154,16 @@ def _plain(value: Any, done: dict[int, Any]) -> Any:
             done[id(value)] = _plain_dict(value, done)
         elif isinstance(value, list | tuple | set | frozenset):
             done[id(value)] = type(value)([_plain(item, done) for item in value])
-        else:
-            done[id(value)] = None  # a class or function
+        else:  # a class or function
+            role = _role(value) if isinstance(value, type) else "unused"
+            done[id(value)] = None if role == "unused" else role
     return done[id(value)]
+
+
+def _role(record: Any) -> str:
+    if record.role is None:
+        raise RefusedNameError(record.full_name)
+    return str(record.role)
 
 
 def _plain_dict(mapping: dict[Any, Any], done: dict[int, Any]) -> dict[Any, Any]:
@@ -157,8 +171,9 @@ def _plain_dict(mapping: dict[Any, Any], done: dict[int, Any]) -> dict[Any, Any]
 
 
 def _build(record: _Record, done: dict[int, Any]) -> Any:
+    role = _role(record)
     arguments, state = _plain(record.arguments, done), _plain(record.state, done)
-    match record.role:
+    match role:
         case "unused":
             return None
         case "dict":
@@ -181,8 +196,8 @@ def _build(record: _Record, done: dict[int, Any]) -> Any:
             shape, dtype, is_fortran, data = state[-4:]
             return _array(data, dtype, shape, bool(is_fortran))
     if not isinstance(state, dict) or not all(isinstance(name, str) for name in state):
-        raise ValueError(f"a {record.role} has no attributes")
-    return Instance(record.role, state)
+        raise ValueError(f"a {role} has no attributes")
+    return Instance(role, state)
 
 
 def _array(data: Any, dtype: Any, shape: tuple[int, ...], is_fortran: bool) -> NDArray[Any]:

@@ -14,6 +14,7 @@ from sawe.support.arrays import Counts, Floats, Key, objects
 from sawe.support.progress import logger
 from sawe.vectors.cosine import Matrix, Vector, best_rows, cosine, cosine_blocks, lengths, projections, unit
 from sawe.vectors.evaluation import Section, answer_analogies, correlate_pairs, read_pairs
+from sawe.vectors.fasttext_files import is_fasttext, read_fasttext
 from sawe.vectors.gensim_files import read_gensim
 from sawe.vectors.rows import Rows
 from sawe.vectors.word2vec_reader import read_counts, read_word2vec
@@ -58,6 +59,7 @@ class KeyedVectors:
     index2word = index2entity = _removed_in_gensim_4("`index_to_key`")
     vectors_norm = _removed_in_gensim_4("`get_normed_vectors()`")
     syn0 = _removed_in_gensim_4("`vectors`")
+    _attribute_keys: Sequence[Key] = ()  # the list that `expandos` follows, should a user assign another
 
     def __init__(
         self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None
@@ -74,6 +76,11 @@ class KeyedVectors:
         self.expandos: dict[str, NDArray[Any]] = {}
         self.norms: Vector | None = None
         self.vectors_lockf: Floats = np.ones(1, np.float32)
+
+    @property
+    def wv(self) -> Self:
+        """Itself. `load` gives a model's vectors, where gensim's gives the model."""
+        return self
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
@@ -152,6 +159,8 @@ class KeyedVectors:
         for name, dtype in zip(names, dtypes, strict=True):
             values = self.expandos.get(name, np.zeros(0, object if dtype is str else dtype))
             self.expandos[name] = _resized(values, len(self))
+        if attrs is None:
+            self._attribute_keys = self.index_to_key
 
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
         """Add one key and return its row. A key that is present keeps its vector.
@@ -474,12 +483,16 @@ class KeyedVectors:
 
     @classmethod
     def load(cls, fname: StrPath | BinaryIO, mmap: str | None = None) -> Self:
-        """Read a file that sawe or gensim 4 saved, without running code from it; of a model, its `wv`.
+        """Read a save of sawe, gensim or fastText, without running code from it; of a model, its `wv`.
 
         `mmap` maps the vectors instead of copying them: "r" read-only, "c" copy on write.
         """
         if is_archive(fname):
             return cls.from_rows(Rows.from_archive(read_archive(fname, mmap)))
+        if is_fasttext(fname):
+            if mmap:
+                raise ValueError("fastText's vectors are computed on loading; save() them, and map that file")
+            return cls.from_rows(read_fasttext(fname))
         return cls.from_rows(read_gensim(fname, mmap).wv)
 
     def save_word2vec_format(
@@ -498,8 +511,9 @@ class KeyedVectors:
         `fvocab` is a second file, of each key with that attribute. `total_vec` is the number of rows that
         the header states, if more will be appended. `prefix` goes before every key.
         """
-        header_rows = (len(self) if total_vec is None else total_vec) if write_header else None
-        write_word2vec(self.to_rows(), fname, fvocab, binary, header_rows, prefix, append, sort_attr)
+        rows = self.to_rows()
+        header_rows = (len(rows.keys) if total_vec is None else total_vec) if write_header else None
+        write_word2vec(rows, fname, fvocab, binary, header_rows, prefix, append, sort_attr)
 
     @classmethod
     def load_word2vec_format(
@@ -513,18 +527,19 @@ class KeyedVectors:
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
     ) -> Self:
-        """Read a word2vec, GloVe (`no_header`) or fastText .vec file, or its first `limit` rows.
+        """Read a word2vec, GloVe (`no_header`) or fastText file, or its first `limit` rows.
 
         `fvocab` has lines of a key and its count; without it, counts fall from the number of rows to 1.
+        A key that is repeated keeps its first row.
         Damage is a ValueError that names the row. For missing rows it is an EOFError too.
         """
         store = cls.from_rows(
             read_word2vec(fname, binary, encoding, unicode_errors, limit, datatype, not no_header)
         )
-        if fvocab is None:
-            store._count_by_rank()
-        else:
+        if fvocab is not None:
             store.expandos["count"] = read_counts(fvocab, store.index_to_key, encoding, unicode_errors)
+        elif not store.expandos:
+            store._count_by_rank()
         logger.info("loaded %r from %s", store, fname)
         return store
 
@@ -572,6 +587,9 @@ class KeyedVectors:
         """A copy as a `gensim.models.KeyedVectors`, for code that checks the class. Needs gensim."""
         try:
             from gensim.models import KeyedVectors as GensimKeyedVectors
+
+            if GensimKeyedVectors is KeyedVectors:
+                raise ImportError("this gensim is sawe's stand-in")
         except ImportError as error:
             raise ImportError(
                 "to_gensim needs gensim, and gensim 4.4 cannot be installed on this Python. Write the "
@@ -595,11 +613,30 @@ class KeyedVectors:
         return vectors
 
     def to_rows(self) -> Rows:
-        """The same memory as plain data, if the public attributes describe one table."""
-        rows = Rows(self.index_to_key, self.vectors, self.expandos, self.vectors_lockf)
+        """The rows that have keys as plain data, in the same memory if all do."""
+        lockf = (
+            self.vectors_lockf
+            if len(self.vectors_lockf) == 1
+            else self._fitted("vectors_lockf", self.vectors_lockf)
+        )
+        fitted = {name: self._fitted(name, values) for name, values in self.expandos.items()}
+        expandos = {name: values for name, values in fitted.items() if values is not None}
+        rows = Rows(
+            self.index_to_key, self.vectors, expandos, np.ones(1, np.float32) if lockf is None else lockf
+        )
         if problem := rows.inconsistency():
             raise ValueError(f"cannot save these vectors: {problem}")
-        return rows
+        return rows.without_reserved()
+
+    def _fitted(self, name: str, values: NDArray[Any]) -> NDArray[Any] | None:
+        """The value of each present key. Users cut the keys and vectors by hand, and leave the rest."""
+        if len(values) == len(self):
+            return values
+        old_rows = {key: row for row, key in enumerate(self._attribute_keys)}
+        if len(values) == len(self._attribute_keys) and all(key in old_rows for key in self):
+            return values[[old_rows[key] for key in self]]
+        logger.warning("%r has %d values for %d keys, so it is left out", name, len(values), len(self))
+        return None
 
     def _count_by_rank(self) -> None:
         """Stand in for unknown counts as gensim does: n for the first row, down to 1."""
@@ -622,7 +659,7 @@ class KeyedVectors:
         return norms
 
     def _set_keys(self, keys: list[Key]) -> None:
-        self.index_to_key = keys
+        self.index_to_key = self._attribute_keys = keys
         self.key_to_index = dict(zip(keys, range(len(keys)), strict=True))
         self.norms = None
 

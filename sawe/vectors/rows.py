@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sawe.files.archive import Archive, Arrays, all_finite, pack_keys, unpack_keys
 from sawe.support.arrays import Floats, Key, objects, offsets_of, ragged
+from sawe.support.progress import logger
 
 
 @dataclass(eq=False)
@@ -25,14 +26,38 @@ class Rows:
         n_keys = len(self.keys)
         if self.vectors.shape[:-1] != (n_keys,):
             return f"{n_keys} keys have a matrix of shape {self.vectors.shape}"
-        if (n_distinct := len(set(self.keys) - {None})) != n_keys:
-            return f"{n_keys} rows have {n_distinct} distinct keys"
+        keyed = [key for key in self.keys if key is not None]
+        if (n_distinct := len(set(keyed))) != len(keyed):
+            return f"{len(keyed)} rows have {n_distinct} distinct keys"
         for name, values in self.expandos.items():
             if values.shape[:1] != (n_keys,):
                 return f"{n_keys} keys have an attribute {name!r} of shape {values.shape}"
         if self.lockf.shape not in ((1,), (n_keys,)):
             return f"{n_keys} keys have a vectors_lockf of shape {self.lockf.shape}"
         return None
+
+    def take(self, rows: list[int]) -> Rows:
+        """A copy of some rows."""
+        expandos = {name: np.asarray(values)[rows] for name, values in self.expandos.items()}
+        lockf = self.lockf if len(self.lockf) == 1 else self.lockf[rows]
+        return Rows([self.keys[row] for row in rows], np.asarray(self.vectors)[rows], expandos, lockf)
+
+    def without_reserved(self) -> Rows:
+        """Without the rows that have no key yet."""
+        keys: list[Any] = self.keys
+        return self.take([row for row, key in enumerate(keys) if key is not None]) if None in keys else self
+
+    def without_repeats(self, file: str) -> Rows:
+        """With only the first row of each key, as gensim reads a file."""
+        if len(set(self.keys)) == len(self.keys):
+            return self
+        firsts: dict[Key, int] = {}
+        repeats = [key for row, key in enumerate(self.keys) if firsts.setdefault(key, row) != row]
+        logger.warning(
+            "%s: dropped %d rows that repeat a key, such as %r; each key keeps its first vector",
+            *(file, len(repeats), repeats[0]),
+        )
+        return self.take(list(firsts.values()))
 
     def arrays(self) -> Arrays:
         """For a model file."""

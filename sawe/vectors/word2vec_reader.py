@@ -3,7 +3,8 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, dropwhile, islice
 from typing import Any, TextIO
 
 import numpy as np
@@ -16,6 +17,7 @@ from sawe.files.text import TextDecodeError, open_text
 from sawe.support.arrays import Counts, Key
 from sawe.support.messages import Option
 from sawe.vectors._rows import parse_numbers, split_binary_rows
+from sawe.vectors.fasttext_files import is_fasttext, read_fasttext
 from sawe.vectors.rows import Rows
 
 # Misaligned bytes read as absurd numbers, which is the only sign of damage that a binary row gives.
@@ -27,6 +29,7 @@ _CHUNK_BYTES = 1 << 18
 _FIRST_ALLOCATION_BYTES = 1 << 28
 _TEXT_SAMPLE = 256
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,18})\s*")
+_NUMBER = re.compile(r"[-+]?([0-9]*[.,]?[0-9]+\.?(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _REPLACE = t"{Option('unicode_errors', 'replace')}"
 
@@ -48,7 +51,7 @@ def read_word2vec(
     dtype: DTypeLike = np.float32,
     has_header: bool = True,
 ) -> Rows:
-    """Read a file without counts. `KeyedVectors.load_word2vec_format` has the details."""
+    """Only a fastText model has counts. `KeyedVectors.load_word2vec_format` has the details."""
     if limit is not None and limit < 0:
         raise ValueError(f"limit is a number of rows and cannot be {limit}")
     if np.dtype(dtype).kind != "f":
@@ -56,6 +59,9 @@ def read_word2vec(
     if binary and not has_header:
         raise NotImplementedError("a binary file needs its header; no_header=True is for text files")
     name = name_of(path)
+    if is_fasttext(path):
+        rows = read_fasttext(path, encoding, "backslashreplace" if errors == "strict" else errors, limit)
+        return replace(rows, vectors=rows.vectors.astype(dtype, copy=False))
     if binary:
         table = _read_binary(path, encoding, errors, limit)
     else:
@@ -63,9 +69,7 @@ def read_word2vec(
             path, encoding, errors, _REPLACE, t"{Option('binary', True)} for a binary file"
         ) as text:
             table = _read_text(text, name, limit, has_header, np.dtype(dtype).itemsize > 4)
-    if len(set(table.keys)) < len(table.keys):
-        raise table.duplicate_error()
-    return Rows(table.keys, table.finish(dtype))
+    return Rows(table.keys, table.finish(dtype)).without_repeats(name)
 
 
 def read_counts(path: StrPath, keys: Sequence[Key], encoding: str, errors: str) -> Counts:
@@ -74,11 +78,11 @@ def read_counts(path: StrPath, keys: Sequence[Key], encoding: str, errors: str) 
     counts: dict[Key, int] = {}
     with open_text(path, encoding, errors) as text:
         for number, line in _filled_lines(text):
-            entry = re.fullmatch(r"[ \t]*([^ \t]*)[ \t]+([0-9]{1,18})\s*", line)
+            entry = re.fullmatch(r"([^\t]*?)[ \t]+([0-9]{1,18})\s*", line)
             if entry is None:
                 raise VectorFileError(f"{name}, line {number}: expected a key and a count, not {_show(line)}")
-            if counts.setdefault(entry[1], int(entry[2])) != int(entry[2]):
-                raise VectorFileError(f"{name}, line {number}: {entry[1]!r} has two counts; remove one")
+            counts.setdefault(entry[1], int(entry[2]))
+    counts = {str(key).lstrip(): count for key, count in counts.items()} | counts  # lines may be indented
     for row, key in enumerate(keys, 1):
         if key not in counts:
             raise VectorFileError(
@@ -96,6 +100,16 @@ def sniff(start: bytes, encoding: str) -> tuple[bool, bool]:
         return False, False
     rows = rest.encode("utf-8", "replace")
     return True, not _begins_with_text_row(rows, int(header[2])) and not _is_text(rows)
+
+
+def spaced_key(line: str, size: int) -> str | None:
+    """The key with spaces that stands before the last `size` fields, unless the row just seems too long."""
+    key, *numbers = line.rsplit(None, size)
+    if len(numbers) < size or " " not in key or _NOT_TEXT.search(key):
+        return None
+    last = key.split()[-1]
+    is_name = not _NUMBER.fullmatch(last) or (last.isdigit() and not numbers[0].lstrip("-").isdigit())
+    return key if is_name else None
 
 
 class _Table:
@@ -140,15 +154,6 @@ class _Table:
             raise VectorFileError(f"{self.place(row)}: too large for {vectors.dtype}; pass a wider datatype")
         return vectors
 
-    def duplicate_error(self) -> VectorFileError:
-        first_rows: dict[Key, int] = {}
-        row, key = next(
-            (row, key) for row, key in enumerate(self.keys) if first_rows.setdefault(key, row) < row
-        )
-        return VectorFileError(
-            f"{self.place(row)}: the key {key!r} is already in row {first_rows[key] + 1}; remove one"
-        )
-
     def place(self, row: int) -> str:
         return f"{self.name}, row {row + 1}"
 
@@ -164,13 +169,17 @@ def _read_text(text: TextIO, name: str, limit: int | None, has_header: bool, dou
     first_row = head[0][1] if head else ""
     separator = "\t" if "\t" in first_row.partition(" ")[0] else " "
     if not has_header:
-        size = len(first_row.partition(separator)[2].split())
+        fields = first_row.partition(separator)[2].split()
+        size = len(list(dropwhile(lambda field: not _NUMBER.fullmatch(field), fields)) or fields)
 
     table = _Table(name, promised, size, limit, np.float64 if double else np.float32)
     rows = chain(head, lines)
     for number, line in islice(rows, table.wanted):
         key, _, numbers = line.partition(separator)
         found = parse_numbers(numbers.encode("utf-8", "replace"), table.free_rows()[0])
+        if found != size and (spaced := spaced_key(line, size)) is not None:
+            key, numbers = spaced, line[len(spaced) :]
+            found = parse_numbers(numbers.encode("utf-8", "replace"), table.free_rows()[0])
         if found != size:
             problem = _row_problem(key, numbers, found, size)
             if not has_header and _HEADER.fullmatch(first[1]):
@@ -243,8 +252,7 @@ def _row_problem(key: str, numbers: str, found: int, size: int) -> str:
     if found >= 0:
         return f"expected {size} numbers after the key {_show(key)} and a space, found {found}"
     field = re.findall(r"[^ \t\r\n]+", numbers)[-1 - found]
-    hint = "; a key cannot hold a space" if found == -1 else ""
-    return f"{_show(field)}, after the key {_show(key)}, is not a finite number such as -0.25{hint}"
+    return f"{_show(field)}, after the key {_show(key)}, is not a finite number such as -0.25"
 
 
 def _begins_with_text_row(rows: bytes, size: int) -> bool:

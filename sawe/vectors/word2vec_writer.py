@@ -13,11 +13,11 @@ from sawe.files.atomic import StrPath
 from sawe.files.streams import write_binary
 from sawe.vectors._rows import format_rows
 from sawe.vectors.rows import Rows
-from sawe.vectors.word2vec_reader import BINARY_VALUE_LIMIT, MAX_VECTOR_SIZE, first_row_beyond
+from sawe.vectors.word2vec_reader import BINARY_VALUE_LIMIT, MAX_VECTOR_SIZE, first_row_beyond, spaced_key
 
 _BLOCK_NUMBERS = 1 << 16
-# Blanks end a key, and UTF-8 has no bytes for a lone surrogate.
-_FORBIDDEN = re.compile("[ \t\r\n\ud800-\udfff]")
+# These blanks end a key, and UTF-8 has no bytes for a lone surrogate.
+_FORBIDDEN = re.compile("[\t\r\n\ud800-\udfff]")
 
 
 def write_word2vec(
@@ -37,7 +37,7 @@ def write_word2vec(
     sort_values = store.expandos.get(sort_attr)
     if counts_path is not None and sort_values is None:
         raise AttributeError(f"cannot write fvocab: these vectors have no attribute {sort_attr!r}")
-    keys = _encoded_keys(store, prefix)
+    keys = _encoded_keys(store, prefix, binary)
     _check_values(store, binary)
     order = np.arange(len(store.keys)) if sort_values is None else _falling_order(sort_values)
 
@@ -55,14 +55,25 @@ def write_word2vec(
             )
 
 
-def _encoded_keys(store: Rows, prefix: str) -> list[bytes]:
+def _encoded_keys(store: Rows, prefix: str, binary: bool) -> list[bytes]:
     names = [f"{prefix}{key}" for key in store.keys]
     if _FORBIDDEN.search("".join(names)):
         culprit = next(name for name in names if _FORBIDDEN.search(name))
         raise ValueError(
-            f"a word2vec file cannot hold the key {culprit!r}, with a space, tab, line break or lone "
-            "surrogate in it; rename it (new_york, say), or use save()"
+            f"a word2vec file cannot hold the key {culprit!r}, with a tab, line break or lone "
+            "surrogate in it; rename it, or use save()"
         )
+    for name in (name for name in names if " " in name):
+        if binary:
+            raise ValueError(
+                f"a binary word2vec file cannot hold the key {name!r}, with a space in it; "
+                "rename it (new_york, say), write text, or use save()"
+            )
+        if spaced_key(f"{name} 0.5", 1) != name:
+            raise ValueError(
+                f"the key {name!r} could not be told from its numbers in a word2vec file; "
+                "replace its spaces, or use save()"
+            )
     if set(map(type, store.keys)) != {str} and len(set(names)) < len(names):
         culprit = Counter(names).most_common(1)[0][0]
         raise ValueError(f"two keys would both be written as {culprit!r}; rename one, or use save()")

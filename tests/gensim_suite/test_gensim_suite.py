@@ -1,6 +1,7 @@
 """gensim's own tests of Word2Vec and KeyedVectors, read from the peer's files and run against sawe."""
 
 import gc
+import os
 import runpy
 import sys
 import tempfile
@@ -22,16 +23,14 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:mode .wb. with an encoding"),  # gensim.utils, to smart_open
 ]
 
-OLD_PICKLE = "a pickle from before gensim 4.0, which sawe refuses with advice"
+OLD_INTERNALS = "loads an old model, and then looks for gensim's internals in it"
 NOT_THE_CLASSES = "tests gensim's own internals or scripts, not Word2Vec or KeyedVectors"
 SKIPPED = {
-    "TestWord2VecModel.test_load_old_model": OLD_PICKLE,
-    "TestWord2VecModel.test_load_old_model_separates": OLD_PICKLE,
-    "TestWord2VecModel.test_load_old_models_1_x": OLD_PICKLE,
-    "TestWord2VecModel.test_load_old_models_2_x": OLD_PICKLE,
-    "TestWord2VecModel.test_load_old_models_3_x": OLD_PICKLE,
-    "TestWord2VecModel.test_persistence_backwards_compatible": OLD_PICKLE,
-    "Gensim320Test.test": OLD_PICKLE,
+    "TestWord2VecModel.test_load_old_model": OLD_INTERNALS,
+    "TestWord2VecModel.test_load_old_model_separates": OLD_INTERNALS,
+    "TestWord2VecModel.test_load_old_models_1_x": OLD_INTERNALS,
+    "TestWord2VecModel.test_load_old_models_2_x": OLD_INTERNALS,
+    "TestWord2VecModel.test_load_old_models_3_x": OLD_INTERNALS,
     "TestWord2VecModel.test_build_vocab_warning": "plain strings are an error, where gensim learns letters",
     "TestWord2VecModel.test_prune_vocab": "max_vocab_size is exact, where gensim loses counts and exceeds it",
     "TestWord2VecModel.test_sentences_should_not_be_a_generator": "passes by accident; generators work",
@@ -62,6 +61,7 @@ def weak_vector(size):
 def suite():
     """A package named gensim, made of its plain Python helpers and sawe's classes; and its test cases."""
     modules = {}
+    os.environ["POT_BACKEND_DISABLE_PYTORCH"] = "1"  # slow to import, and it warns under runpy
 
     def add(name, **contents):
         vars(module := modules.setdefault(name, ModuleType(name))).update(contents, __name__=name)

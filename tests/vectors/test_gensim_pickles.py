@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from sawe import Word2Vec
 from sawe.files.archive import ModelFileError
 from sawe.vectors import KeyedVectors, load_vectors
 from sawe.vectors.gensim_files import read_gensim
@@ -24,7 +25,7 @@ def imitate(monkeypatch):
         monkeypatch.setitem(sys.modules, name, types.ModuleType(name))
 
     def imitate(name, attributes):
-        module = sys.modules[f"gensim.models.{'word2vec' if name == 'Word2Vec' else 'keyedvectors'}"]
+        module = sys.modules[f"gensim.models.{'keyedvectors' if name.endswith('Vectors') else 'word2vec'}"]
         instance = vars(module).setdefault(name, type(name, (), {"__module__": module.__name__}))()
         vars(instance).update(attributes)
         return instance
@@ -113,7 +114,8 @@ def test_a_forged_dtype_makes_no_pointers(save):
         ({"vectors": MATRIX[:2]}, {}, "'vectors' is not a matrix of 3 by 2"),
         ({"vectors": MATRIX * np.nan}, {}, "NaN"),
         ({"index_to_key": ["a", "a", "b"]}, {}, "distinct keys"),
-        ({"index_to_key": ["a", None, "b"]}, {}, "without a key"),
+        ({"index_to_key": ["a", 1.5, "b"]}, {}, "neither strings nor integers"),
+        ({"index_to_key": None}, {}, "no list of keys"),
         ({"expandos": {"count": np.ones(2)}}, {}, "'count'"),
         ({"__numpys": ["../elsewhere"]}, {}, "names"),
         ({}, {"syn1neg": MATRIX[:1]}, "'syn1neg'"),
@@ -124,10 +126,32 @@ def test_inconsistent_models(save, wv, attributes, message):
         read_gensim(save(wv, **attributes))
 
 
-def test_old_files_say_so(imitate):
-    for old in (imitate("Word2VecKeyedVectors", {"vocab": {}}), imitate("Word2Vec", {"syn0": MATRIX})):
-        with pytest.raises(ModelFileError, match="older than 4.0"):
-            read_gensim(io.BytesIO(pickle.dumps(old)))
+def test_the_users_own_code_is_left_out(save, tmp_path):
+    path = save(hashfxn=os.getpid, callbacks=[Calls(os.mkdir, (str(tmp_path / "made"),))])
+    assert_array_equal(Word2Vec.load(path).wv.vectors, MATRIX)
+    assert not (tmp_path / "made").exists()
+
+
+def test_rows_without_a_key_are_dropped(imitate):
+    saved = {"index_to_key": ["a", None, "b"], "vectors": MATRIX, "expandos": {"count": np.arange(3)}}
+    found = KeyedVectors.load(io.BytesIO(pickle.dumps(imitate("KeyedVectors", saved))))
+    assert (found.index_to_key, found.expandos["count"].tolist()) == (["a", "b"], [0, 2])
+    assert_array_equal(found.vectors, MATRIX[::2])
+
+
+def test_a_model_of_gensim_3(imitate, tmp_path):
+    vocab = {key: imitate("Vocab", {"count": count}) for key, count in zip("cab", (5, 9, 7), strict=True)}
+    parts = {
+        "wv": imitate("Word2VecKeyedVectors", {"vocab": vocab, "index2word": list("abc"), "vectors": MATRIX}),
+        "vocabulary": imitate("Word2VecVocab", {"min_count": 2}),
+        "trainables": imitate("Word2VecTrainables", {"__numpys": ["syn1neg"], "seed": 8}),
+    }
+    (tmp_path / "model").write_bytes(pickle.dumps(imitate("Word2Vec", {**parts, "iter": 7})))
+    np.save(tmp_path / "model.trainables.syn1neg.npy", MATRIX + 1)
+    model = Word2Vec.load(tmp_path / "model")
+    assert (model.min_count, model.seed, model.epochs) == (2, 8, 7)
+    assert model.wv.expandos["count"].tolist() == [9, 7, 5]
+    assert_array_equal(model.syn1neg, MATRIX + 1)
 
 
 def test_cut_and_foreign_files(save):

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sawe.files.archive import ModelFileError, write_archive
-from sawe.vectors import KeyedVectors
+from sawe.vectors import KeyedVectors, load_vectors
 
 
 @pytest.fixture
@@ -126,11 +126,31 @@ def test_reserved_rows_are_filled_in_place(tmp_path):
     matrix = vectors.vectors
     assert vectors.add_vector("a", [1, 0]) == 0
     assert vectors.most_similar("a") == []
-    with pytest.raises(ValueError, match="2 rows have 1 distinct keys"):
-        vectors.save(tmp_path / "vectors")
+    for save in (vectors.save, vectors.save_word2vec_format):
+        save(tmp_path / "vectors")
+        assert load_vectors(tmp_path / "vectors").index_to_key == ["a"]
     assert vectors.add_vector("b", [1, 1]) == 1
     assert vectors.vectors is matrix
     assert vectors.add_vector("c", [0, 1]) == 2
+
+
+def test_vectors_cut_by_hand_are_saved_with_their_own_counts(tmp_path, caplog):
+    vectors, path = KeyedVectors(1), tmp_path / "vectors"
+    vectors.add_vectors(["a", "b", "c"], [[1], [2], [3]], {"count": [30, 20, 10], "rank": [1, 2, 3]})
+    vectors.vectors, vectors.index_to_key = vectors[["c", "a"]], ["c", "a"]
+    vectors.key_to_index, vectors.vectors_lockf = {"c": 0, "a": 1}, np.float32([1, 1, 0])
+    vectors.save(path)
+    found = KeyedVectors.load(path).wv
+    assert (found.index_to_key, found.expandos["count"].tolist()) == (["c", "a"], [10, 30])
+    assert found.vectors_lockf.tolist() == [0, 1]
+    vectors.save_word2vec_format(path)
+    assert path.read_text() == "2 1\na 1.0\nc 3.0\n"
+
+    del found.index_to_key[1:], found.key_to_index["a"]  # in place, so the old order is lost
+    found.vectors = found.vectors[:1]
+    found.save(path)
+    assert KeyedVectors.load(path).expandos == {}
+    assert "'count' has 2 values for 1 keys" in caplog.text
 
 
 def test_sorting_moves_everything_together(compass):

@@ -131,14 +131,13 @@ def test_harmless_variants(path, data):
         (b"40 1\n" + b"a 0,125\n" * 40, {"binary": True}, "row 1: this is a text file"),
         (TEXT[4:], {}, "line 1: .*no_header=True"),
         (TEXT, {"no_header": True}, "row 2 .*looks like a header"),
-        (TEXT.replace(b"caf\xc3\xa9", b"bank"), {}, "row 2: .*'bank' is already in row 1"),
         (TEXT.replace(b" 0.0 3.0", b""), {}, r"row 2 \(line 3\): expected 3 numbers .* found 1"),
         (TEXT.replace(b"3.0", b"3.0 4.0"), {}, "row 2 .*found 4"),
         (TEXT.replace(b"3.0", b"nan"), {}, "row 2 .*'nan'"),
         (TEXT.replace(b"3.0", b"1e39"), {}, "row 2 .*'1e39'"),
         (TEXT.replace(b"3.0", b"3,0"), {}, "row 2 .*'3,0'"),
         (TEXT.replace(b"3.0", b"1e9"), {"datatype": np.float16}, "row 2: too large"),
-        (TEXT.replace(b"bank", b"new york"), {}, "row 1 .*cannot hold a space"),
+        (TEXT.replace(b"bank", b"new york 0.5"), {}, "row 1 .*'york'"),
         (TEXT.replace(b"2 3", b"1 3"), {}, "row 2: the file goes on.*limit=1"),
         (TEXT.replace(b"2 3", b"999999999999 3"), {}, "row 3: the file ends"),
         (TEXT.replace(b"2 3", b"2 999999999999"), {}, "line 1"),
@@ -147,7 +146,6 @@ def test_harmless_variants(path, data):
         (records(), {}, "line 2.*binary=True"),
         (records()[:-1], {"binary": True}, "row 2: the file ends"),
         (records() + b"more", {"binary": True}, "row 3: the file goes on"),
-        (records(["a", "a"]), {"binary": True}, "row 2: .*already"),
         (records(["new york", "b"]), {"binary": True}, "row 1: .*key with a space"),
         (records(rows=[[1], [np.nan]]), {"binary": True}, "row 2: .*NaN"),
         (records().replace(b"\xc3", b""), {"binary": True}, "row 2: .*encoding="),
@@ -156,6 +154,32 @@ def test_harmless_variants(path, data):
 def test_damage_is_located(load, data, options, message):
     with pytest.raises(ValueError, match=f"vectors, {message}"):
         load(data, **options)
+
+
+@both_formats
+def test_a_repeated_key_keeps_its_first_row(load, caplog, binary):
+    data = records(["a", "b", "a"], [[1, 2], [3, 4], [5, 6]]) if binary else b"3 2\na 1 2\nb 3 4\na 5 6\n"
+    assert_same(load(data, binary=binary), ["a", "b"], [[1, 2], [3, 4]])
+    assert "dropped 1 rows that repeat a key, such as 'a'" in caplog.text
+
+
+def test_keys_cut_inside_a_character_may_collide(load):
+    found = load(b"2 1\nab\xe0\xb8 1\nab\xe0\xb9 2\n", unicode_errors="replace")
+    assert_same(found, ["ab\ufffd"], [[1]])
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_keys_with_spaces_in_text(path, header):
+    keys, fvocab = ["('1', '2')", ". . .", "route 66", " a", "a  b", "1 2"], path.with_name("vocab")
+    vectors = make(keys, np.arange(12).reshape(6, 2) - 3)
+    vectors.expandos["count"] = np.arange(6, 0, -1) * 10
+    vectors.save_word2vec_format(path, fvocab, write_header=header)
+    assert_same(load_vectors(path), keys, vectors.vectors)
+    assert (
+        KeyedVectors.load_word2vec_format(path, fvocab, no_header=not header).get_vecattr(" a", "count") == 30
+    )
+    with pytest.raises(ValueError, match="with a space in it.*write text"):
+        vectors.save_word2vec_format(path, binary=True)
 
 
 def test_an_empty_file_is_not_an_empty_table(load):
@@ -177,7 +201,8 @@ def test_limit(load, binary):
 @pytest.mark.parametrize(
     ("keys", "rows", "message"),
     [
-        (["a", "new york"], ROWS, "'new york'"),
+        (["a", "web 2.0"], ROWS, "'web 2.0'"),
+        (["a", "b "], ROWS, "'b '"),
         (["a", "b\n"], ROWS, "line break"),
         (["a", "\ud800"], ROWS, "surrogate"),
         ([1, "1"], ROWS, "both be written as '1'"),
@@ -200,7 +225,7 @@ def test_counts_order_the_rows_and_fill_fvocab(path):
     found = KeyedVectors.load_word2vec_format(path, fvocab)
     assert_same(found, ["0", "c", "5"], [[2], [3], [1]])
     assert found.expandos["count"].tolist() == [7, 7, 0]
-    for text, message in [("0 7\nc 7\n", "no count for '5'"), ("0 7\nc x\n", "line 2"), ("c 1\nc 2", "two")]:
+    for text, message in [("0 7\nc 7\n", "no count for '5'"), ("0 7\nc x\n", "line 2")]:
         fvocab.write_text(text)
         with pytest.raises(ValueError, match=message):
             KeyedVectors.load_word2vec_format(path, fvocab)

@@ -97,10 +97,9 @@ def test_empty_file(tmp_path):
         Word2Vec(corpus_file=tmp_path / "text")
 
 
-@pytest.mark.parametrize("binary", [False, True])
-def test_key_with_a_space_is_refused_before_writing(fit, tmp_path, binary):
+def test_key_with_a_space_is_refused_before_writing_binary(fit, tmp_path):
     with pytest.raises(ValueError, match="'new york'"):
-        fit([["new york", "city"]]).wv.save_word2vec_format(tmp_path / "vectors", binary=binary)
+        fit([["new york", "city"]]).wv.save_word2vec_format(tmp_path / "vectors", binary=True)
     assert not list(tmp_path.iterdir())
 
 

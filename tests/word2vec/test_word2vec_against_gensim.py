@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from peer import datapath
 
 import sawe
 from sawe import Word2Vec
@@ -106,3 +107,33 @@ def test_model_whose_rows_were_edited_is_not_handed_to_gensim(theirs, model):
     model.wv["new"] = np.ones(12)
     with pytest.raises(ValueError, match="wv.to_gensim"):
         model.to_gensim()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(
+            f"old_w2v_models/w2v_{version}.mdl"
+            for version in ("0.12.0", "0.13.4", "1.0.1", "2.3.0", "3.2.0", "3.4.0")
+        ),
+        *("model-from-gensim-3.8.0.w2v", "word2vec_3.3", "word2vec_old_sep", "word2vec_pre_kv_sep_py2"),
+    ],
+)
+def test_old_models_load_and_train_on(name, tmp_path):
+    model = Word2Vec.load(datapath(name))
+    words, before = list(model.wv), model.wv.vectors.copy()
+    assert all(model.wv.get_vecattr(word, "count") >= model.min_count for word in words)
+    model.save(tmp_path / "model")
+    model, text = Word2Vec.load(tmp_path / "model"), [[*words, "novel"]] * 2000
+    model.build_vocab(text, update=True)
+    model.train(text, total_examples=len(text), epochs=1)
+    assert list(model.wv) == [*words, "novel"]
+    assert (model.wv[words] != before).any()
+
+
+def test_a_model_of_gensim_3_is_read_as_gensim_reads_it(gensim):
+    path = datapath("model-from-gensim-3.8.0.w2v")
+    ours, theirs = Word2Vec.load(path), gensim.models.Word2Vec.load(path)
+    for name in ("syn1", "syn1neg", "epochs", "window", "seed", "sample", "min_count"):
+        np.testing.assert_array_equal(getattr(ours, name), getattr(theirs, name))
+    np.testing.assert_array_equal(ours.wv[theirs.wv.index_to_key], theirs.wv.vectors)
