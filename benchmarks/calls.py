@@ -1,4 +1,4 @@
-"""Time reading, queries and vector files: the same code with sawe and with gensim."""
+"""Time reading, phrases, queries and vector files: the same code with sawe and with gensim."""
 
 from harness import parser, plain_copy, print_row, print_setup
 from peer import Peer, datapath
@@ -25,6 +25,14 @@ def timings(library, corpus, analogies):
     for longest in (10_000, 5):
         lists = list(models.word2vec.LineSentence(corpus, longest))
         read(f"lists of up to {longest:,} words", corpus_iterable=lists)
+
+    lines = list(models.word2vec.LineSentence(corpus))
+    phrases = models.Phrases(lines)
+    frozen = phrases.freeze()
+    clock("Phrases, counting", lambda: models.Phrases(lines), 2)
+    clock("Phrases, freezing", phrases.freeze, 2)
+    clock("Phrases, joining", lambda: sum(map(len, phrases[lines])), 2)
+    clock("FrozenPhrases, joining", lambda: sum(map(len, frozen[lines])), 2)
 
     words = sorted(set(Path(analogies).read_text().lower().split()))
     keys = words + [f"word{number}" for number in range(73_000 - len(words))]

@@ -1,14 +1,15 @@
 """Sense-aware word embeddings: a fast word2vec that learns one vector for each meaning of a word."""
 
-from sawe import clusterers
+from sawe import clusterers, utils
 from sawe.clusterers import ICE, Biscuit, ClassicBiscuit
 from sawe.corpus.readers import LineSentence, PathLineSentences, Text8Corpus, Texts
 from sawe.corpus.tables import Table
 from sawe.files.archive import ModelFileError
-from sawe.models import KeyedVectors, SenseWord2Vec, Word2Vec
+from sawe.models import FrozenPhrases, KeyedVectors, Phrases, SenseWord2Vec, Word2Vec
 from sawe.models.callbacks import CallbackAny2Vec
 from sawe.senses.sense import Sense
 from sawe.senses.spelling import UnknownWordError
+from sawe.stand_in import install_as_gensim
 lazy import sawe.evaluate as evaluate
 lazy import sawe.report as report
 lazy from sawe.vectorizer import SenseVectorizer
@@ -20,10 +21,12 @@ __all__ = [
     "Biscuit",
     "CallbackAny2Vec",
     "ClassicBiscuit",
+    "FrozenPhrases",
     "KeyedVectors",
     "LineSentence",
     "ModelFileError",
     "PathLineSentences",
+    "Phrases",
     "Sense",
     "SenseVectorizer",
     "SenseWord2Vec",
@@ -34,5 +37,7 @@ __all__ = [
     "Word2Vec",
     "clusterers",
     "evaluate",
+    "install_as_gensim",
     "report",
+    "utils",
 ]

@@ -234,24 +234,40 @@ cdef class Numbering:
         cdef int32_t[::1] out = np.empty(enough, dtype=np.int32)
         cdef Py_ssize_t n = 0
         for line in lines:
-            for token in <list>(line if type(line) is list else as_list(line)):
-                out[n] = self.number_of_token(token)
-                n += 1
-                if n == out.shape[0]:
-                    out = np.pad(out, (0, n))
+            tokens = tuple(<list>(line if type(line) is list else as_list(line)))
+            if n + len(tokens) >= out.shape[0]:
+                out = np.pad(out, (0, len(tokens) + 1))
+            self.number_tokens(tokens, &out[n])
+            n += len(tokens)
             out[n] = 0
             n += 1
             if n >= enough:
                 break
         return np.asarray(out)[:n]
 
-    cdef inline int32_t number_of_token(self, token) except -1:
+    cdef inline int number_tokens(self, tuple tokens, int32_t* out) except -1:
         cdef uint8_t narrowed[SHORT + 1]
-        cdef Py_ssize_t length
-        if isinstance(token, str):
-            length = PyUnicode_GET_LENGTH(token)
-            narrow(<str>token, min(length, SHORT), narrowed)
-            return self.number_of(key_of(<str>token, narrowed, 0, length), <str>token, 0, length)
+        cdef Cell keys[BATCH]
+        cdef Py_ssize_t first = 0, i, size, length
+        while first < len(tokens):
+            size = min(len(tokens) - first, BATCH)
+            for i in range(size):
+                token = tokens[first + i]
+                if isinstance(token, str):
+                    length = PyUnicode_GET_LENGTH(token)
+                    narrow(<str>token, min(length, SHORT), narrowed)
+                    keys[i] = key_of(<str>token, narrowed, 0, length)
+                    prefetch(&self.cells[self.home(keys[i])])
+            for i in range(size):
+                token = tokens[first + i]
+                if isinstance(token, str):
+                    out[first + i] = self.number_of(keys[i], <str>token, 0, PyUnicode_GET_LENGTH(token))
+                else:
+                    out[first + i] = self.number_of_integer(token)
+            first += size
+        return 0
+
+    cdef inline int32_t number_of_integer(self, token) except -1:
         try:
             integer = operator.index(token)
         except TypeError:

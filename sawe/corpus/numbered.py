@@ -11,7 +11,7 @@ import xxhash
 from sawe.corpus import layout
 from sawe.corpus._text import tally
 from sawe.corpus._uses import find_repeats
-from sawe.corpus.readers import Chunk, RawText, SplitText
+from sawe.corpus.readers import Chunk, RawText, SplitText, Unwrap
 from sawe.corpus.reading import Lexer, Reading
 from sawe.corpus.sources import STRINGS_ADVICE, CorpusSource, classify
 from sawe.corpus.spill import Spill
@@ -108,6 +108,10 @@ class Corpus:
         counts[rows[rows >= 0]] = self.counts[rows[:-1] >= 0]
         return WordIds(self, np.append(np.int32(BREAK), rows[self._word_of_form]), counts)
 
+    def in_own_words(self) -> WordIds:
+        """The corpus as places in `words`."""
+        return WordIds(self, np.append(np.int32(BREAK), self._word_of_form), self.counts)
+
     def _start(self) -> None:
         self.pieces: list[Piece] = []
         self._numbers, self._wording, self._hash = Spill(), Spill(), xxhash.xxh3_64()
@@ -144,11 +148,10 @@ class Corpus:
         """The same text again, now that its words are known."""
         pairs = zip(self._lexer.forms, self._lexer.words, strict=True)
         words = {word for form, word in pairs if layout.GLUED_WRAP not in str(form)}
-        pieces, wording = self.pieces, self._wording
+        chunks = _kept_chunks(self.pieces, self._wording)
         self._start()
-        for piece in pieces:
-            text = wording.read(*piece.wording or (0, 0)).decode("utf-8", "surrogatepass")
-            yield Chunk(piece.document, self.reading.mend(text, words), piece.line)
+        for chunk in chunks:
+            yield chunk._replace(text=self.reading.mend(chunk.text, words))
 
     def _read_sentences(self, text: SplitText) -> None:
         n_open = 0  # tokens of the sentence that has not ended yet
@@ -198,6 +201,17 @@ class Corpus:
         self._since[rarest], counts[rarest] = len(self), 0
 
 
+@dataclass(frozen=True)
+class KeptText(RawText):
+    """The wording that a corpus has kept, to be cut in another way without reading its source again."""
+
+    corpus: Corpus
+
+    def chunks(self, unwrap: Unwrap) -> Iterator[Chunk]:
+        """Its line breaks are already marked."""
+        return _kept_chunks(self.corpus.pieces, self.corpus._wording)
+
+
 @dataclass(frozen=True, eq=False)
 class WordIds:
     """A corpus seen through a vocabulary: each token is a word's row, UNKNOWN or BREAK."""
@@ -233,6 +247,12 @@ class WordIds:
         if not bits or counts.sum() < min(_ENOUGH_DISTINCT_TOKENS, self.counts.sum() / 2):
             return self
         return replace(self, counts=counts, hidden=np.concatenate(bits))
+
+
+def _kept_chunks(pieces: list[Piece], wording: Spill) -> Iterator[Chunk]:
+    for piece in pieces:
+        text = wording.read(*piece.wording or (0, 0)).decode("utf-8", "surrogatepass")
+        yield Chunk(piece.document, text, piece.line)
 
 
 def _sentence_ends(line_ends: Counts, n_tokens: int, n_open: int, longest: int) -> tuple[Counts, int]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 lazy from simplemma import lemmatize
@@ -25,6 +25,22 @@ _AS_SPACES = str.maketrans(
 _LONGEST_LEMMATISED = 60  # characters
 
 type Signature = tuple[Key, ...]  # the words of a term, and then what stands between them
+
+
+class Openings(NamedTuple):
+    """How terms begin, so that most places in a text are ruled out at once."""
+
+    ids: dict[Key, int]  # from 1 up, of the first two words of each term
+    pairs: Counts  # sorted: the first id in the high half, and the second in the low
+    lengths: list[int]  # of terms in tokens, longest first
+    wordings: set[Signature]  # the words alone
+
+    def starts(self, ids: Counts) -> Counts:
+        """The places among `ids` at which a term may start."""
+        pairs = ids[:-1] << 32 | ids[1:]
+        places = np.flatnonzero((ids[:-1] > 0) & (ids[1:] > 0))
+        nearest = self.pairs.take(np.searchsorted(self.pairs, pairs[places]), mode="clip")
+        return np.compress(nearest == pairs[places], places)
 
 
 @dataclass(frozen=True)
@@ -90,6 +106,18 @@ class Reading:
                 )
         return keys
 
+    @cached_property
+    def openings(self) -> Openings:
+        """Of `keys_of_terms`."""
+        signatures = self.keys_of_terms
+        ids = {word: n for n, word in enumerate((word for each in signatures for word in each[:2]), 1)}
+        pairs = np.array(sorted(ids[each[0]] << 32 | ids[each[1]] for each in signatures), np.int64)
+        wordings = {each[: (len(each) + 1) // 2] for each in signatures}
+        return Openings(ids, pairs, sorted(set(map(len, wordings)), reverse=True), wordings)
+
+
+_AS_GIVEN = Reading(is_text=False)  # each form is its own word
+
 
 class Lexer:
     """Cuts prepared text into numbered forms. `forms` and `words` have an entry each; 0 ends a passage."""
@@ -98,9 +126,7 @@ class Lexer:
         self.reading, self.numbering = reading, Numbering()
         self.forms, self.words = self.numbering.forms, list[Any]([None])
         self._terms = reading.keys_of_terms if reading.terms else {}
-        self._openings = [{signature[place] for signature in self._terms} for place in (0, 1)]
-        self._lengths = sorted({(len(signature) + 1) // 2 for signature in self._terms}, reverse=True)
-        self._opens = np.zeros((1, 2), bool)  # whether a form can be the first of a term, and the second
+        self._opening_ids = np.zeros(1, np.int64)  # of each form
 
     def cut(self, text: str, with_spans: bool = False) -> tuple[Ids, Counts]:
         """The numbers; and the spans of the tokens, if they are asked for or cannot be found again."""
@@ -121,11 +147,13 @@ class Lexer:
         """Bring `words` up to date. Each form is looked at once."""
         added, words, word_of = self.numbering.added, self.words, self.reading.word_of
         words += [None] * (len(self.forms) - len(words))
+        forms, is_as_given = self.forms, self.reading == _AS_GIVEN
         for number in added:
-            words[number] = word_of(self.forms[number])
+            words[number] = forms[number] if is_as_given else word_of(forms[number])
         if self._terms and added:
-            self._opens = np.pad(self._opens, ((0, len(words) - len(self._opens)), (0, 0)))
-            self._opens[added] = [[words[number] in own for own in self._openings] for number in added]
+            if len(words) > len(self._opening_ids):
+                self._opening_ids = np.pad(self._opening_ids, (0, len(words)))
+            self._opening_ids[added] = [self.reading.openings.ids.get(words[number], 0) for number in added]
         added.clear()
 
     def _cut_by_function(self, text: str) -> tuple[Ids, Counts]:
@@ -142,12 +170,13 @@ class Lexer:
     def _with_terms(self, text: str, numbers: Ids, spans: Counts) -> tuple[Ids, Counts]:
         """The longest term that starts at a token takes it."""
         nth_token, is_kept, done = np.cumsum(numbers > 0) - 1, np.ones(len(numbers), bool), 0
-        for start in np.flatnonzero(self._opens[numbers[:-1], 0] & self._opens[numbers[1:], 1]).tolist():
-            for length in self._lengths if start >= done else ():
-                own, words = (
-                    spans[nth_token[start] :][:length],
-                    [self.words[n] for n in numbers[start : start + length]],
-                )
+        openings = self.reading.openings
+        for start in openings.starts(self._opening_ids[numbers]).tolist():
+            for length in openings.lengths if start >= done else ():
+                words = [self.words[n] for n in numbers[start : start + length].tolist()]
+                if tuple(words) not in openings.wordings:
+                    continue
+                own = spans[nth_token[start] :][:length]
                 if key := self._terms.get(_signature(text, words, own)):
                     own[0, 1], done = own[-1, 1], start + len(words)
                     numbers[start] = number = self.number([layout.readable(text[slice(*own[0])])])[0]

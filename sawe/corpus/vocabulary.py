@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sawe.support.arrays import Counts, Key
 from sawe.support.messages import Message, Option
 
-RULE_DISCARD, RULE_KEEP = 1, 2  # gensim's; with any other verdict the count decides
+RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2  # gensim's; with any other verdict the count decides
 
 type TrimRule = Callable[[Key, int, int], int | None]
 

@@ -40,6 +40,7 @@ class Start:
     trim_rule: TrimRule | None = None
     checkpoint: StrPath | None = None
     chooses_epochs: bool = False
+    finds_phrases: bool = False
     is_unfinished: bool = False
 
     def __post_init__(self) -> None:

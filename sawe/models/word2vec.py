@@ -30,6 +30,7 @@ from sawe.training.trainer import Objective, Totals
 from sawe.vectors import KeyedVectors
 
 __all__ = [
+    "FAST_VERSION",
     "MAX_WORDS_IN_BATCH",
     "KeyedVectors",
     "LineSentence",
@@ -38,6 +39,7 @@ __all__ = [
     "Word2Vec",
 ]
 
+FAST_VERSION = 0  # scripts test it for -1, by which gensim says that it is not compiled
 _BYTES_PER_WORD = 200  # its string, and its places in a list, a dict and the training tables
 
 
@@ -360,7 +362,7 @@ class Word2Vec:
 
     @class_only
     def load(cls, fname: StrPath | BinaryIO, mmap: str | None = None) -> Self:
-        """Read a model that sawe or gensim 4 saved, without running code from the file.
+        """Read a model that sawe or gensim saved, without running code from the file.
 
         `mmap="r"` maps the arrays read-only; "c" maps them so that they can be trained.
         """
