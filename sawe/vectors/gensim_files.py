@@ -20,6 +20,7 @@ from sawe.vectors.rows import Rows
 
 _CLASSES = {
     "gensim.models.word2vec.Word2Vec": "Word2Vec",
+    "gensim.utils.call_on_class_only": "unused",
     **{
         f"gensim.models.keyedvectors.{kind}KeyedVectors": "KeyedVectors"
         for kind in ("", "Word2Vec", "Euclidean")

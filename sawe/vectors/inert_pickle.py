@@ -24,6 +24,7 @@ _ROLES = {
     "numpy.dtype": "dtype",
     "_codecs.encode": "bytes",
     "collections.defaultdict": "dict",
+    "UserString.defaultdict": "dict",  # as Python 3.4 misnamed it
     "collections.Counter": "dict",
     "builtins.bytes": "bytes",
     "builtins.set": "set",

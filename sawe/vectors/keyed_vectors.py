@@ -714,7 +714,7 @@ class KeyedVectors:
             raise ValueError("cannot search without a key or a vector; pass positive= or negative=")
         terms, weights = zip(*weighted, strict=True)
         if weights == (1.0,):  # the usual query, which a batch makes by the thousand
-            query = unit(self._vector_of(terms[0], norm=False))
+            query = unit(self._vector_of(terms[0], norm=True))  # to the bit as from its unit vector
         else:
             query = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
         return query, self._rows_of(terms)

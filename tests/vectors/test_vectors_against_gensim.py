@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sawe.files.archive import ModelFileError
 from sawe.vectors import KeyedVectors, load_vectors
 from sawe.vectors.gensim_files import read_gensim
 
@@ -166,5 +165,6 @@ def test_saved_models(gensim, tmp_path, name, options, mmap):
     "name", ["model-from-gensim-3.8.0.w2v", "old_keyedvectors_320.dat", "word2vec_pre_kv_py2", "word2vec_3.3"]
 )
 def test_old_files(sample, name):
-    with pytest.raises(ModelFileError, match="older than 4.0"):
-        read_gensim(sample(name))
+    found = KeyedVectors.load(sample(name))
+    assert found.vectors.shape == (len(found.key_to_index), found.vector_size)
+    assert found.get_vecattr(0, "count") == found.expandos["count"].max() > 0

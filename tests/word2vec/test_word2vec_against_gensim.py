@@ -116,7 +116,7 @@ def test_model_whose_rows_were_edited_is_not_handed_to_gensim(theirs, model):
             f"old_w2v_models/w2v_{version}.mdl"
             for version in ("0.12.0", "0.13.4", "1.0.1", "2.3.0", "3.2.0", "3.4.0")
         ),
-        *("model-from-gensim-3.8.0.w2v", "word2vec_3.3", "word2vec_old_sep", "word2vec_pre_kv_sep_py2"),
+        *("model-from-gensim-3.8.0.w2v", "word2vec_3.3", "word2vec_old_sep", "word2vec_pre_kv_sep_py3_4"),
     ],
 )
 def test_old_models_load_and_train_on(name, tmp_path):
