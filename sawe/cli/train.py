@@ -45,6 +45,7 @@ def train(
     terms: Annotated[
         str | None, typer.Option(metavar="FILE", help="Headwords of several words, one a line.")
     ] = None,
+    phrases: Annotated[bool, typer.Option("--phrases", help="Find such headwords in the corpus.")] = False,
     clusterer: Annotated[str | None, _setting(", ".join(CLUSTERERS) + ".", "clusterer", "NAME")] = None,
     granularity: Annotated[
         float | None, _setting("From 0, homonyms only, to 1, fine shades.", "granularity", "X")

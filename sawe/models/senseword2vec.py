@@ -33,6 +33,7 @@ from sawe.corpus.vocabulary import TrimRule
 from sawe.encoders import ICE, Recipe
 from sawe.files.archive import fingerprint
 from sawe.files.atomic import StrPath
+from sawe.models.phrases import with_phrases
 from sawe.models.saving import class_only, read_model, trained_state, write_model
 from sawe.models.settings import checked
 from sawe.models.start import DEFAULT_EPOCHS, Start, VectorSource, enough_epochs
@@ -83,6 +84,8 @@ class SenseWord2Vec(Word2Vec):
     lemmas, terms
         A language, such as "de", in which all forms of a word become one entry; and headwords of several
         tokens, such as "yellow fever".
+    phrases
+        Find more such terms in the first corpus that is read.
     lines
         Whether a line break ends a passage: "auto" lets the text show it, or "joined" or "separate".
     encoding, include, exclude
@@ -119,6 +122,7 @@ class SenseWord2Vec(Word2Vec):
         tokenizer: TokenizerChoice | None = None,
         lemmas: str | None = None,
         terms: Iterable[str] = (),
+        phrases: bool = False,
         lines: str = "auto",
         encoding: Encodings = "utf-8",
         include: Patterns = None,
@@ -154,6 +158,8 @@ class SenseWord2Vec(Word2Vec):
             **settings,
         )
         self._start = Start(vectors, output_vectors, vector_size, trim_rule, checkpoint, epochs is None)
+        one_of("phrases", phrases, (False, True))
+        self._start.finds_phrases = phrases
         self._callbacks, self._has_word_vectors = tuple(callbacks), False  # trained or given, not random
         self._inventory: Inventory | None = None
         self._examples_paths: set[Path | None] = set()  # where the user has had them saved
@@ -231,7 +237,7 @@ class SenseWord2Vec(Word2Vec):
 
     @property
     def terms(self) -> list[str]:
-        """Its headwords of several tokens, as they were given."""
+        """Its headwords of several tokens, as they were given or found."""
         return list(self.reading.terms)
 
     @property
@@ -581,6 +587,9 @@ class SenseWord2Vec(Word2Vec):
         corpus = Corpus(text, reading, keep_wording=True, **self._reading_limits(progress_per))
         if corpus.reading.is_text and isinstance(reading.tokenizer, BuiltInTokenizer):
             require_spaces(corpus)
+        if self._start.finds_phrases:
+            corpus = with_phrases(corpus, self.min_count, **self._reading_limits(progress_per))
+            self.reading, self._start.finds_phrases = corpus.reading, False
         self.tokenizer, self.joined_lines = self.tokenizer or corpus.reading.tokenizer, corpus.n_joined
         return corpus
 
