@@ -103,6 +103,14 @@ class Biscuit(Clusterer):
         split = Split(unit(sums), biases, np.ones(len(sums), np.int64), np.ceil(counts).astype(np.int64))
         return split, groups.separation()
 
+    def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
+        rows = unit(super()._rows_of(X, is_first))
+        if is_first:
+            self._random = np.random.default_rng(self.random_state)
+            self._kept: Floats = rows[:0]
+            self._lots: Floats = np.zeros(0, np.float32)
+        return rows
+
     def partial_fit(self, X: ArrayLike, y: None = None) -> Biscuit:
         """Let more rows stream past. It keeps an even sample of `max_uses` of them, and clusters those."""
         rows = self._rows_of(X, is_first=not hasattr(self, "_lots"))
@@ -115,14 +123,6 @@ class Biscuit(Clusterer):
 
     def _chosen(self, values: tuple[float, float, float]) -> float:
         return float(np.interp(self.granularity, (0, 0.5, 1), values))
-
-    def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
-        rows = unit(super()._rows_of(X, is_first))
-        if is_first:
-            self._random = np.random.default_rng(self.random_state)
-            self._kept: Floats = rows[:0]
-            self._lots: Floats = np.zeros(0, np.float32)
-        return rows
 
 
 def _peeked_cosine(ices: Floats) -> float:

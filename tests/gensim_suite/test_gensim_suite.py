@@ -6,7 +6,7 @@ import runpy
 import sys
 import tempfile
 import unittest
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 from unittest.mock import MagicMock, patch
 
@@ -25,10 +25,9 @@ pytestmark = [
 
 OLD_INTERNALS = "loads an old model, and then looks for gensim's internals in it"
 NOT_THE_CLASSES = "tests gensim's own internals or scripts, not Word2Vec or KeyedVectors"
-UNLUCKY_SEED = "one word must be among the 50 nearest: it is 51st with seed 1, and in the first 7 with 2 to 6"
+# One word must be among the 50 nearest. It is 51st with seed 1, and in the first 7 with seeds 2 to 6.
+WITH_SEED_2 = ("TestWord2VecModel.test_cbow_hs", "TestWord2VecModel.test_cbow_hs_fromfile")
 SKIPPED = {
-    "TestWord2VecModel.test_cbow_hs": UNLUCKY_SEED,
-    "TestWord2VecModel.test_cbow_hs_fromfile": UNLUCKY_SEED,
     "TestWord2VecModel.test_load_old_model": OLD_INTERNALS,
     "TestWord2VecModel.test_load_old_model_separates": OLD_INTERNALS,
     "TestWord2VecModel.test_load_old_models_1_x": OLD_INTERNALS,
@@ -105,5 +104,7 @@ def test_gensim(name, monkeypatch, tmp_path):
     for key, module in modules.items():
         monkeypatch.setitem(sys.modules, key, module)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    if name in WITH_SEED_2:
+        monkeypatch.setattr(modules["gensim.models.word2vec"], "Word2Vec", partial(sawe.Word2Vec, seed=2))
     cases[name].debug()
     gc.collect()  # so that files left open are reported here, where the warning is ignored
