@@ -11,7 +11,19 @@ from typing import Annotated, Any
 import typer
 
 import sawe
-from sawe.cli import corrections, demo, evaluate, export, groups, info, queries, tag, train
+from sawe.cli import (
+    concordance,
+    corrections,
+    demo,
+    evaluate,
+    export,
+    groups,
+    info,
+    queries,
+    tag,
+    teaching,
+    train,
+)
 from sawe.cli.errors import INTERRUPTED, MISUSED, complain, running
 from sawe.cli.inputs import Reader
 from sawe.support.progress import logger
@@ -24,12 +36,17 @@ COMMANDS: list[Callable[..., None]] = [
     queries.senses,
     queries.neighbors,
     queries.explain,
+    concordance.concordance,
     tag.tag,
     groups.groups,
     corrections.name,
     corrections.merge,
     corrections.collapse,
     corrections.examine,
+    teaching.teach,
+    teaching.correct,
+    corrections.history,
+    corrections.undo,
     export.export,
     export.report,
     evaluate.evaluate,

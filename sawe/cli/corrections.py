@@ -1,21 +1,23 @@
-"""`sawe name`, `merge`, `collapse` and `examine`. Each saves the model atomically, or changes nothing."""
+"""Commands that correct a model, and its history. Each saves the model atomically, or changes nothing."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from sawe import SenseWord2Vec
+from sawe.cli.errors import complain
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
-from sawe.cli.options import Examples, Force, Json, Model, SeedsFile, Words
-from sawe.cli.output import as_json, sense_fields, show_senses
+from sawe.cli.options import CorpusOption, Examples, Force, Json, Model, SeedsFile, Words
+from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
 from sawe.cli.outputs import SENSE_MODEL, check_output
 from sawe.cli.queries import senses_named
 from sawe.cli.seeds import read_seeds
 from sawe.corpus.files import Files
 from sawe.files.atomic import locked, resolved
+from sawe.senses.keeping import Unmatched
 from sawe.senses.sense import Sense
 from sawe.support.arrays import Key
 from sawe.support.messages import UsageError
@@ -46,8 +48,8 @@ def name(
     """
     if remove == (new_name is not None):
         raise UsageError("give either a name or --remove")
-    with _editing(model, output, examples, force, as_data) as (source, changed):
-        sense = _one_sense(source, key)
+    with editing(model, output, examples, force, as_data) as (source, changed):
+        sense = one_sense(source, key)
         source.name_sense(sense.key, new_name)
         changed.append(sense.word)
 
@@ -68,8 +70,8 @@ def merge(
     Examples:
       sawe merge letters.sawe 'bank#0' 'bank#2' -o corrected.sawe
     """
-    with _editing(model, output, examples, force, as_data) as (source, changed):
-        senses = [_one_sense(source, key) for key in keys]
+    with editing(model, output, examples, force, as_data) as (source, changed):
+        senses = [one_sense(source, key) for key in keys]
         source.merge_senses(sense.key for sense in senses)
         changed.append(senses[0].word)
 
@@ -88,7 +90,7 @@ def collapse(
     Examples:
       sawe collapse letters.sawe however although
     """
-    with _editing(model, output, examples, force, as_data) as (source, changed):
+    with editing(model, output, examples, force, as_data) as (source, changed):
         for word in words:
             source.collapse(word)
         changed += words
@@ -98,7 +100,11 @@ def examine(
     model: Model,
     words: Annotated[list[str] | None, typer.Argument(metavar="WORD")] = None,
     *,
-    corpus: Annotated[list[str], typer.Option(metavar="PATH", help="A file, folder or -; may be repeated.")],
+    corpus: CorpusOption,
+    n_senses: Annotated[int | None, typer.Option(metavar="N", help="Divide each into this many.")] = None,
+    granularity: Annotated[
+        float | None, typer.Option(metavar="X", help="From 0, homonyms only, to 1, fine shades.")
+    ] = None,
     seeds: SeedsFile = None,
     reader: Reader,
     output: Output = None,
@@ -106,35 +112,91 @@ def examine(
     force: Force = False,
     as_data: Json = False,
 ) -> None:
-    """Look for the senses of words that have one.
+    """Look for the senses of words, or split a sense.
 
-    This is for words that were too rare or too common to examine, and for giving words --seeds. A model
-    holds no text, so name the corpus again.
+    A word that has several senses is divided afresh only with --n-senses or --granularity. Senses that
+    survive keep their keys and names. A model holds no text, so name the corpus again.
 
     \b
     Examples:
       sawe examine letters.sawe will may --corpus letters/
+      sawe examine letters.sawe 'bank#1' --n-senses 2 --corpus letters/
       sawe examine letters.sawe --seeds seeds.json --corpus letters/
     """
     if not words and seeds is None:
         raise UsageError("give words to examine, or --seeds")
     text, given = reader.corpus(corpus, apart=[seeds]), read_seeds(seeds)
-    with _editing(model, output, examples, force, as_data, [text, seeds]) as (source, changed):
+    with editing(model, output, examples, force, as_data, [text, seeds]) as (source, changed):
         reader.adapt(source).workers = -1  # the model may come from another machine
-        source.examine(words or (), text, seeds=given)
-        changed += [*(words or ()), *(given or ())]
+        changed += [*(senses_named(source, word)[0].word for word in words or ()), *(given or ())]
+        source.examine(words or (), text, seeds=given, n_senses=n_senses, granularity=granularity)
+
+
+def history(
+    model: Model,
+    unmatched: Annotated[
+        bool, typer.Option("--unmatched", help="List the senses that `train --keep` could not carry over.")
+    ] = False,
+    as_data: Json = False,
+) -> None:
+    """List the corrections, oldest first.
+
+    \b
+    Examples:
+      sawe history letters.sawe
+    """
+    source, rows = open_model(model), list[tuple[Any, ...]]()
+    header: tuple[str, ...] = (
+        Unmatched._fields if unmatched else ("number", "action", "words", "before", "after")
+    )
+    rows += (
+        source.unmatched
+        if unmatched
+        else [(n, s.action, s.words, s.before, s.after) for n, s in enumerate(source.history, 1)]
+    )
+    if as_data:
+        print(as_json([dict(zip(header, row, strict=True)) for row in rows]))
+    elif not rows:
+        complain(f"{model} has no {'unmatched senses' if unmatched else 'corrections to undo'}")
+    elif unmatched:
+        show_table(header[:3], [(key, name or "", reason) for key, name, reason, _ in rows])
+    else:
+        say(*(f"{number:>3}  {step!r}" for number, step in enumerate(source.history, 1)))
+
+
+def undo(
+    model: Model,
+    number: Annotated[int | None, typer.Argument(metavar="NUMBER", help="From `sawe history`.")] = None,
+    output: Output = None,
+    examples: Examples = None,
+    force: Force = False,
+    as_data: Json = False,
+) -> None:
+    """Take back a correction; by default the last.
+
+    \b
+    Examples:
+      sawe undo letters.sawe
+      sawe undo letters.sawe 3
+    """
+    with editing(model, output, examples, force, as_data) as (source, changed):
+        changed += (step := source.undo(number)).words
+    complain(f"took back {step!r}")
 
 
 @contextmanager
-def _editing(
+def editing(
     path: str,
     output: str | None,
     examples: bool | None,
     force: bool,
-    as_data: bool,
+    as_data: bool | None,
     inputs: Sequence[str | Files | None] = (),
 ) -> Iterator[tuple[SenseWord2Vec, list[Key]]]:
-    """Give the model and a list for the words that change; then save it, and show them. Others wait."""
+    """Give the model and a list for the words that change; then save it. Others wait.
+
+    The words are shown, unless `as_data` is None.
+    """
     target, changed = output or path, list[Key]()
     with locked(target):
         is_in_place = resolved(target) == resolved(path)
@@ -144,11 +206,12 @@ def _editing(
     senses = [sense for word in dict.fromkeys(changed) for sense in model.senses(word)]
     if as_data:
         print(as_json([sense_fields(sense, 0) for sense in senses]))
-    else:
+    elif as_data is not None:
         show_senses(senses, 1)
 
 
-def _one_sense(model: SenseWord2Vec, key: str) -> Sense:
+def one_sense(model: SenseWord2Vec, key: str) -> Sense:
+    """The sense with this key or name."""
     first, *others = senses = senses_named(model, key)
     if others:
         raise UsageError(f"{key!r} has several senses; choose among {', '.join(s.key for s in senses)}")

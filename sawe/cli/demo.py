@@ -64,10 +64,9 @@ def demo(
         starts = [year - (year - first) % YEARS_IN_PERIOD for year in years]
         periods = [f"{start}-{min(start + YEARS_IN_PERIOD - 1, last)}" for start in starts]
         shares, shown = model.shares_by_group(addresses.text, periods), [s[0].word for s in found.values()]
-        shifted = [word for word, _ in shares.most_shifted(None)]
-        for word in ([word for word in shifted if word in shown] or shifted)[:1]:
-            among = "these words" if word in shown else "all words"
-            say(f'Of {among}, the senses of "{word}" have shifted most over the years:', "")
+        shifts = {word: shares.change(word).shift for word in shown if len(model.senses(word)) > 1}
+        for word in sorted(filter(shifts.get, shifts), key=shifts.__getitem__)[-1:]:
+            say(f'Of these words, the senses of "{word}" have shifted most over the years:', "")
             show_shares(table := shares.table(word))
             say(_greatest_change(table))
 

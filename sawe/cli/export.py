@@ -1,7 +1,6 @@
 """`sawe export` and `sawe report`."""
 
-import csv
-import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,17 +10,18 @@ from typing import Annotated, Any, BinaryIO
 import typer
 
 from sawe import KeyedVectors, SenseWord2Vec
+from sawe.analysis.labels import without_extension
+from sawe.analysis.sheets import csv_row
 from sawe.cli.errors import complain
 from sawe.cli.models import open_model, open_model_or_vectors
 from sawe.cli.options import STREAM, Force, Model, ModelOrVectors, OutputOrStream, refuse
-from sawe.cli.output import SENSE_FIELDS, as_json, inert, sense_fields
+from sawe.cli.output import SENSE_FIELDS, as_json, sense_fields
 from sawe.cli.outputs import SENSES, VECTORS, check_output
 from sawe.files.atomic import is_stream
 from sawe.files.signatures import REPORT
-from sawe.files.streams import extension_of, write_binary
+from sawe.files.streams import extension_of, name_of, write_binary
 from sawe.senses.sense import Sense, find_neighbors
 from sawe.support.messages import UsageError
-from sawe.support.printing import printable
 from sawe.support.progress import Progress
 lazy from sawe.report import write_report
 
@@ -113,7 +113,8 @@ def report(
 ) -> None:
     """Write a page for browsing senses offline.
 
-    The page quotes the corpus, if MODEL.examples is there.
+    The page quotes the corpus, if MODEL.examples is there. Corrections made in it are saved as a file for
+    `sawe correct`.
 
     \b
     Examples:
@@ -125,6 +126,7 @@ def report(
     if not (output.lower().endswith((".html", ".htm")) or is_stream(output)):
         raise UsageError(f"the report is a web page, which would not open as {output}; end its name in .html")
     check_output(output, REPORT, [model], force)
+    title = title or f"Word senses: {without_extension(os.path.basename(name_of(model)))}"
     write_report(open_model(model), output, words or None, max_words=max_words, title=title)
     complain(f"wrote {output}; open it in a browser")
 
@@ -164,18 +166,8 @@ def _write_json(file: BinaryIO, records: Iterable[dict[str, Any]]) -> None:
 
 def _write_csv(file: BinaryIO, records: Iterable[dict[str, Any]], n_examples: int, encoding: str) -> None:
     quoted = [f"{part}_{number + 1}" for number in range(n_examples) for part in ("example", "source")]
-    file.write(_csv_row([*SENSE_FIELDS, *quoted]).encode(encoding))
+    file.write(csv_row([*SENSE_FIELDS, *quoted]).encode(encoding))
     for record in records:
         cells = [record[name] for name in SENSE_FIELDS]
         cells += [example[part] for example in record.get("examples", ()) for part in ("text", "source")]
-        file.write(_csv_row(cells + [None] * (len(SENSE_FIELDS) + len(quoted) - len(cells))).encode())
-
-
-def _csv_row(values: list[Any]) -> str:
-    """Text is always quoted, so that it stays one cell where a spreadsheet splits at semicolons too."""
-    cells = [", ".join(map(str, value)) if isinstance(value, list) else value for value in values]
-    row = io.StringIO()
-    csv.writer(row, quoting=csv.QUOTE_NONNUMERIC).writerow(
-        inert(printable(cell)) if isinstance(cell, str) else cell for cell in cells
-    )
-    return row.getvalue()
+        file.write(csv_row(cells + [None] * (len(SENSE_FIELDS) + len(quoted) - len(cells))).encode())

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sawe import KeyedVectors, SenseWord2Vec
-from sawe.cli.models import open_model_or_vectors
+from sawe.cli.models import has_corrections, open_model_or_vectors
 from sawe.cli.options import Json, ModelOrVectors
 from sawe.cli.output import as_json, show_table
 from sawe.senses.examples_file import examples_path
@@ -54,7 +54,7 @@ def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
         "words_with_several_senses": int(inventory.is_split.sum()),
         "words_not_examined": int(statuses[[Status.TOO_RARE, Status.TOO_COMMON, Status.NOT_CHOSEN]].sum()),
         "named_senses": int(np.count_nonzero(inventory.table.names)),
-        "has_corrections": inventory.has_corrections,
+        "has_corrections": has_corrections(model),
         "has_examples": bool(len(inventory.examples.rows)),
         "vector_size": model.vector_size,
         "settings": model.settings,

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from sawe import SenseWord2Vec
+from sawe.analysis.labels import FileLabels, read_metadata
 from sawe.cli.options import STREAM, TokenizerName, find_function, known_encoding, refuse
 from sawe.corpus.files import STDIN, Files
 from sawe.corpus.tables import Table
@@ -67,3 +68,15 @@ class Reader:
             )
         corpus.apart = [path for path in apart if path is not None and path not in paths]
         return corpus
+
+    def labelled(
+        self, paths: list[str] | None, group: str | None, metadata: str | None, file_column: str | None
+    ) -> tuple[Files, FileLabels | None]:
+        """`corpus`, with the labels of its files if `metadata` has their `group`."""
+        if metadata is None:
+            refuse("goes with --metadata", file_column=file_column)
+            return self.corpus(paths, group), None
+        if group is None:
+            raise UsageError("name the column of --metadata that has the labels, with --group")
+        labels = read_metadata(metadata, group, file_column or "file")
+        return self.corpus(paths, apart=[metadata]), labels

@@ -37,6 +37,15 @@ SeedsFile = Annotated[
         metavar="FILE", help='Senses to use as given, in JSON: {"bank": {"river": "shore water", ...}}.'
     ),
 ]
+CorpusOption = Annotated[
+    list[str], typer.Option(metavar="PATH", help="A file, folder or -; may be repeated.")
+]
+GroupColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The column or field with labels.")]
+Metadata = Annotated[str | None, typer.Option(metavar="FILE", help="A table with a row for each file.")]
+FileColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of --metadata with file names. [default: file]")
+]
+Bin = Annotated[int | None, typer.Option(min=1, metavar="N", help="Join whole numbers, such as years, by N.")]
 OutputOrStream = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Top = Annotated[int, typer.Option("--top", "-n", min=1, metavar="N", help="How many to list.")]

@@ -1,7 +1,6 @@
 """Tables, senses and JSON on standard output. No text is ever taken as markup or as a terminal's escapes."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,6 +9,7 @@ lazy from rich.console import Console
 lazy from rich.table import Table
 lazy from rich.text import Text
 
+from sawe.analysis.change import Change
 from sawe.analysis.groups import ShareTable
 from sawe.senses.examples import Example
 from sawe.senses.sense import Sense
@@ -29,7 +29,6 @@ SENSE_FIELDS = (
 )
 
 _UNWRAPPED = 10_000  # the width in a pipe, where a row should stay one line
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def say(*lines: object) -> None:
@@ -41,11 +40,6 @@ def say(*lines: object) -> None:
 def as_json(value: Any) -> str:
     """JSON on one line, readable in any script, with whatever is not printable escaped."""
     return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
-
-
-def inert(text: object) -> str:
-    """`text` after an apostrophe, if a spreadsheet would run it as a formula."""
-    return f"'{text}" if _FORMULA.match(str(text)) else str(text)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()) -> None:
@@ -75,11 +69,21 @@ def show_senses(senses: Sequence[Sense], n_examples: int) -> None:
         show_table((), [(Text(f"  {label:<9}", "dim"), fact) for label, fact in facts if fact])
 
 
-def show_shares(table: ShareTable) -> None:
-    """Print a word's senses by group."""
-    header, *rows = table.cells()
+def show_shares(table: ShareTable, change: Change | None = None) -> None:
+    """Print a word's senses by group; with its `change`, also the intervals."""
+    header, *rows = table.cells(intervals=change is not None)
     show_table(header, rows, right=range(1, len(header)))
-    say(*(f"  {key}: {words}" for key, words in table.legend if words), "")
+    say(*(f"  {key}: {words}" for key, words in table.legend if words))
+    if change is not None:
+        say(f"  shift {change.shift:.2f} ({change.low:.2f}-{change.high:.2f}); brackets hold 95% intervals")
+        say(
+            *(
+                f"  {verb}: {', '.join(keys)}"
+                for verb in ("gained", "lost")
+                if (keys := getattr(change, verb))
+            )
+        )
+    say("")
 
 
 def sense_fields(sense: Sense, n_examples: int) -> dict[str, Any]:

@@ -5,23 +5,27 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 
 from sawe import SenseWord2Vec
-from sawe.cli.models import open_model
+from sawe.cli.models import has_corrections, open_model
 from sawe.cli.options import STREAM
 from sawe.corpus.files import STDIN, Files
 from sawe.files.archive import read_archive
 from sawe.files.atomic import check_writable, identity_of, is_stream
 from sawe.files.signatures import MODEL, signed_kind, start_of
 from sawe.files.streams import is_url, write_binary
+from sawe.files.text import open_text
 from sawe.senses.examples_file import examples_path
 from sawe.support.messages import UsageError
 
 SENSE_MODEL, CHECKPOINT = f"a {SenseWord2Vec.KIND}", "a checkpoint"
 SENSES, TAGS, VECTORS = "a list of senses", "tagged text", "a file of vectors"
+CONCORDANCE = "a concordance without labels"
 # These formats have no room for a mark. One that a spreadsheet has saved again is the user's own.
 _STARTS = {
     SENSES: r'"key","word","number",[^\n]*"(neighbors|source_\d+)"\r?\n|\[\n\{"key": "[^\n]*#\d+", "word"',
+    CONCORDANCE: r'"label"([,\t])"left"\1"word"\1"right"',
     TAGS: r'(file\t)?line\tstart\tend\ttext\tkey\tname\tprobability\n|\{"(file|line)": [^\n]*, "key": ',
     VECTORS: r"\d+ \d+\n\S+ (-?\d+\.\d\S*\s-?\d+\.\d|.{0,400}[\x00-\x08\x0e-\x19])",
 }
@@ -69,8 +73,12 @@ def _why_kept(path: str, kind: str) -> str | None:
         return None
     if _kind_of(path) != kind:
         return f"is not {kind}"
-    if kind == SENSE_MODEL and open_model(path).inventory.has_corrections:
+    if kind == SENSE_MODEL and has_corrections(open_model(path)):
         return "holds corrections"
+    if kind == CONCORDANCE:
+        with open_text(path, errors="replace") as file:
+            if not all(row.startswith('""') for row in islice(file, 1, None)):
+                return "holds labels"
     return None
 
 

@@ -24,13 +24,17 @@ from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
 from sawe.senses.sense import Sense, find_neighbors
 from sawe.support.messages import UsageError
 
+_USUAL_EXAMPLES = 2
+
 WordsOrKeys = Annotated[list[str], typer.Argument(metavar="WORD", help="Words, or senses such as bank#1.")]
 
 
 def senses(
     model: Model,
     words: WordsOrKeys,
-    examples: Annotated[int, typer.Option(min=0, metavar="N", help="Example lines for each sense.")] = 2,
+    examples: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Example lines for each sense.")
+    ] = _USUAL_EXAMPLES,
     as_data: Json = False,
 ) -> None:
     """Show the senses of words.
@@ -41,9 +45,13 @@ def senses(
       sawe senses letters.sawe bank --examples 5 --json
     """
     with each_known(words, partial(senses_named, open_model(model))) as found:
-        find_neighbors([sense for own in found.values() for sense in own])
+        shown = [sense for own in found.values() for sense in own]
+        if examples > _USUAL_EXAMPLES and any(len(s.examples) < min(examples, s.count) for s in shown):
+            command = shlex.join(["sawe", "concordance", model, next(iter(found))])
+            complain(f"a model keeps only a few examples; to read every use: {command} CORPUS")
+        find_neighbors(shown)
         if as_data:
-            print(as_json([sense_fields(sense, examples) for own in found.values() for sense in own]))
+            print(as_json([sense_fields(sense, examples) for sense in shown]))
             return
         for own in found.values():
             show_senses(own, examples)

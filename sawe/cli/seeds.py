@@ -15,7 +15,7 @@ def read_seeds(path: str | None) -> Seeds | None:
     """The seeds in a JSON file."""
     if path is None:
         return None
-    text = _utf8(path, "seeds")
+    text = read_utf8(path, "seeds")
     try:
         seeds: Seeds = json.loads(text, object_pairs_hook=_without_repeats)
         check_seeds(seeds)
@@ -41,7 +41,7 @@ def read_terms(path: str | None) -> list[str]:
     """The terms in a file that has one on each line."""
     if path is None:
         return []
-    terms = [line.strip() for line in _utf8(path, "terms").splitlines() if line.strip()]
+    terms = [line.strip() for line in read_utf8(path, "terms").splitlines() if line.strip()]
     if odd := next((term for term in terms if "\t" in term or term.startswith('"')), None):
         raise ValueError(f"{path} has the line {odd!r:.80}; write one term on each line, with nothing else")
     if not terms:
@@ -49,7 +49,8 @@ def read_terms(path: str | None) -> list[str]:
     return terms
 
 
-def _utf8(path: str, what: str) -> str:
+def read_utf8(path: str, what: str) -> str:
+    """A small file of the user's, without byte-order marks."""
     try:
         with open_text(path) as file:
             text = file.read()

@@ -13,6 +13,7 @@ from sawe import SenseWord2Vec, Word2Vec
 from sawe.cli.errors import complain
 from sawe.cli.info import facts_of
 from sawe.cli.inputs import Reader
+from sawe.cli.models import open_model
 from sawe.cli.options import Corpus, Examples, Force, Json, SeedsFile, find_function
 from sawe.cli.output import as_json
 from sawe.cli.outputs import CHECKPOINT, SENSE_MODEL, check_output
@@ -51,6 +52,9 @@ def train(
         float | None, _setting("From 0, homonyms only, to 1, fine shades.", "granularity", "X")
     ] = None,
     seeds: SeedsFile = None,
+    keep: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Carry over this model's keys and corrections.")
+    ] = None,
     vectors: Annotated[str | None, typer.Option(metavar="FILE", help="Word vectors to start from.")] = None,
     vector_size: Annotated[
         int | None, _setting("Dimensions: 200, or those of --vectors.", "vector_size")
@@ -88,15 +92,18 @@ def train(
       sawe train reviews.csv --column text --delimiter ';' -o reviews.sawe
       xzcat posts.jsonl.xz | sawe train --field body -o posts.sawe
       sawe train big.txt.gz -o big.sawe --checkpoint big.checkpoint
+      sawe train letters/ more/ --keep letters.sawe -o larger.sawe
     """
     given = {name: value for name, value in locals().items() if name in _PARAMETERS and value is not None}
-    text = reader.corpus(corpus, group, apart=[vectors, seeds, terms])
-    check_output(output, SENSE_MODEL, inputs := [text, vectors, seeds, terms, checkpoint], force)
+    text = reader.corpus(corpus, group, apart=[vectors, seeds, terms, keep])
+    # Not over the kept model, which alone would still have what could not be matched.
+    check_output(output, SENSE_MODEL, inputs := [text, vectors, seeds, terms, checkpoint, keep], force)
     if checkpoint is not None:
-        check_output(checkpoint, CHECKPOINT, [text, vectors, seeds, terms, output], False)
+        check_output(checkpoint, CHECKPOINT, [text, vectors, seeds, terms, output, keep], False)
     if vectors is not None and not os.path.isfile(vectors):
         raise FileNotFoundError(f"there is no file {vectors!r}; check --vectors")
     given |= {"corpus": text, "seeds": read_seeds(seeds), "terms": read_terms(terms)}
+    given |= {"keep": keep and open_model(keep)}
     given |= {"tokenizer": find_function(reader.tokenizer), "lines": reader.lines or "auto"}
     try:
         model = SenseWord2Vec(**given)
@@ -124,12 +131,19 @@ def train(
         os.remove(os.path.realpath(checkpoint))
 
     facts, seconds = facts_of(model) | {"has_examples": examples}, time.monotonic() - started
+    if keep is not None:
+        facts["unmatched"] = [each._asdict() for each in model.unmatched]
     if as_data:
         print(as_json({"model": output, "seconds": round(seconds, 1), **facts}))
         return
     if model.joined_lines:
         complain(
             f"{model.joined_lines:,} line breaks were read as lying within passages; --lines overrules that"
+        )
+    if keep is not None:
+        complain(
+            f"the corrections of {len(model.history):,} words were kept; {len(model.unmatched):,} keys have "
+            f"no match, and `sawe history {shlex.quote(output)} --unmatched` lists them"
         )
     size = "{tokens:,} tokens gave {senses:,} senses of {words:,} words".format(**facts)
     kept = f"{output}.examples quotes the corpus" if examples else "--examples would keep example lines"

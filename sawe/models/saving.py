@@ -1,5 +1,7 @@
 """Model files, read and written as the attributes of a model."""
 
+from collections.abc import Sequence
+from itertools import batched
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -11,12 +13,16 @@ from sawe.files.archive import (
     all_finite,
     pack_keys,
     read_archive,
+    unpack_keys,
     write_archive,
 )
 from sawe.files.atomic import StrPath
 from sawe.models.settings import COUNTERS, LAYERS, SETTINGS, checked, checked_counters
 from sawe.senses.examples import Examples
-from sawe.senses.examples_file import replacing_examples
+from sawe.senses.examples_file import read_examples, replacing_examples
+from sawe.senses.history import Correction, all_examples, history_state, read_history, with_examples
+from sawe.senses.inventory import Inventory
+from sawe.senses.keeping import Unmatched
 from sawe.support.messages import Message, Option
 from sawe.vectors import KeyedVectors
 from sawe.vectors.gensim_files import read_gensim
@@ -35,7 +41,16 @@ else:
             return super().__get__(None, owner)
 
 
-__all__ = ["WrongKindError", "class_only", "gensim_attributes", "read_model", "trained_state", "write_model"]
+__all__ = [
+    "WrongKindError",
+    "class_only",
+    "gensim_attributes",
+    "read_model",
+    "read_senses",
+    "senses_state",
+    "trained_state",
+    "write_model",
+]
 
 
 class WrongKindError(ModelFileError, AttributeError):
@@ -70,6 +85,43 @@ def trained_state(archive: Archive) -> dict[str, Any]:
     }
     wv = KeyedVectors.from_rows(Rows.from_archive(archive))
     return {"_wv": wv, **layers, **checked_counters(archive.meta["counters"])}
+
+
+def senses_state(
+    inventory: Inventory, history: Sequence[Correction], unmatched: list[Unmatched] | None
+) -> tuple[State, Examples]:
+    """What a model file holds of senses; and the examples, with those that undoing would bring back."""
+    (own, arrays), examples = inventory.state(), all_examples(inventory, history)
+    meta = {"inventory": own, "examples": examples.fingerprint()}
+    if history:
+        meta["history"], more = history_state(history)
+        arrays |= more
+    if unmatched is not None:
+        arrays["unmatched"] = pack_keys(
+            [part for key, name, why, flag in unmatched for part in (key, name or "", why, int(flag))]
+        )
+    return (meta, arrays), examples
+
+
+def read_senses(
+    archive: Archive, source: StrPath | BinaryIO, vector_size: int, mmap: str | None
+) -> tuple[Inventory, tuple[Correction, ...], list[Unmatched] | None]:
+    """The inverse of `senses_state`."""
+    meta, unmatched = archive.meta, None
+    with archive.reading():
+        inventory = Inventory.from_archive(archive, meta["inventory"], vector_size)
+        history = read_history(archive, meta["history"], inventory) if "history" in meta else ()
+        if "unmatched" in archive.arrays:
+            rows = batched(
+                map(str, unpack_keys(archive.array("unmatched", np.uint8, (None,)))), 4, strict=True
+            )
+            unmatched = [
+                Unmatched(key, name or None, reason, flag == "1") for key, name, reason, flag in rows
+            ]
+    n_rows = len(inventory.table) + sum(len(step.table) for step in history)
+    return *with_examples(
+        inventory, history, read_examples(source, meta.get("examples"), n_rows, mmap)
+    ), unmatched
 
 
 def gensim_attributes(

@@ -1,7 +1,8 @@
 """`SenseWord2Vec`."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
@@ -11,10 +12,14 @@ import numpy as np
 import xxhash
 from threadpoolctl import threadpool_limits
 
-from sawe.analysis.groups import Documents, GroupShares
+from sawe.analysis.concordance import ORDERS, Concordance, Line, concordance_of, groups_of_sources, in_groups
+from sawe.analysis.groups import GroupShares
+from sawe.analysis.labels import FileLabels, check_bin
+from sawe.analysis.lesson import Lesson, most_doubtful
+from sawe.analysis.tagged import Documents, Labels, Tagged, labelled
 from sawe.clusterers import clusterer_from_json, clusterer_to_json, find_clusterer
 from sawe.clusterers.streams import StreamClusterer
-from sawe.corpus.documents import passages_of, sentences_in
+from sawe.corpus.documents import sentences_in
 from sawe.corpus.files import Encodings, Files, Patterns, check_encodings
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.readers import LineSentence
@@ -34,30 +39,37 @@ from sawe.encoders import ICE, Recipe
 from sawe.files.archive import fingerprint
 from sawe.files.atomic import StrPath
 from sawe.models.phrases import with_phrases
-from sawe.models.saving import class_only, read_model, trained_state, write_model
+from sawe.models.saving import class_only, read_model, read_senses, senses_state, trained_state, write_model
 from sawe.models.settings import checked
 from sawe.models.start import DEFAULT_EPOCHS, Start, VectorSource, enough_epochs
 from sawe.models.word2vec import Word2Vec
 from sawe.senses import corrections, queries
-from sawe.senses.examples_file import examples_path, read_examples
+from sawe.senses.examples_file import examples_path
+from sawe.senses.history import Correction, place_to_undo
 from sawe.senses.induce import induce_senses
 from sawe.senses.inventory import Inventory
+from sawe.senses.keeping import Unmatched, corrected_words, kept
 from sawe.senses.measures import METRICS, ambiguities, sense_similarity
 from sawe.senses.queries import Use
-from sawe.senses.scope import first_scope, requested_scope, update_scope
+from sawe.senses.scope import first_scope, update_scope
 from sawe.senses.seeds import Seeds, check_seeds, seed_words
 from sawe.senses.sense import Sense, Senses
 from sawe.senses.spelling import UnknownWordError
+from sawe.senses.splitting import adjusted, examined, report_lost_names, to_examine, with_senses_split
 from sawe.senses.tagging import Batch, Batcher, Sentence, Token, as_tokens, keys_of
+from sawe.senses.teaching import moved, taught
 from sawe.senses.vectors import SenseVectors
 from sawe.support.arrays import Counts, Floats, Key
 from sawe.support.checks import check_topn, one_of, real_number, whole_number
 from sawe.support.messages import Message, Option
+from sawe.support.progress import logger
 from sawe.training.checkpoint import Checkpoint
 from sawe.training.run import Run, Schedule
 from sawe.vectors import KeyedVectors
 from sawe.vectors.cosine import random_units
 from sawe.vectors.keyed_vectors import is_key
+
+type GivenUse = Sentence | tuple[Sentence, int | str] | Line
 
 MOST_DIMENSIONS = 2048  # finding the vectors' principal axes takes their cube, and cannot be interrupted
 _PLAIN_SETTINGS = ("sense_epochs", "sense_alpha", "sense_min_alpha", "encoding")
@@ -101,6 +113,9 @@ class SenseWord2Vec(Word2Vec):
         The passes that train sense vectors, and their first and last rate. They default to the clusterer's:
         none for "biscuit", which computes them; 5 from 0.02 for the published stream rules; otherwise 2 from
         0.01. The last rate is `min_alpha`.
+    keep
+        An earlier model, or its path, whose keys, names, merges and taught senses this one is to have.
+        `unmatched` then lists the senses that could not be carried over.
     checkpoint
         A file in which `train()` keeps its progress, and from which it resumes.
 
@@ -133,6 +148,7 @@ class SenseWord2Vec(Word2Vec):
         sense_epochs: int | None = None,
         sense_alpha: float | None = None,
         sense_min_alpha: float | None = None,
+        keep: SenseWord2Vec | StrPath | None = None,
         checkpoint: StrPath | None = None,
         sentences: CorpusSource | None = None,
         vector_size: int | None = None,
@@ -162,6 +178,11 @@ class SenseWord2Vec(Word2Vec):
         self._start.finds_phrases = phrases
         self._callbacks, self._has_word_vectors = tuple(callbacks), False  # trained or given, not random
         self._inventory: Inventory | None = None
+        self._history: tuple[Correction, ...] = ()
+        self._unmatched: list[Unmatched] | None = None  # until a model has been kept
+        if not isinstance(keep, SenseWord2Vec | str | os.PathLike | None):
+            raise TypeError(f"keep must be a trained SenseWord2Vec or its path, not {keep!r:.80}")
+        self._keep = keep
         self._examples_paths: set[Path | None] = set()  # where the user has had them saved
 
         self.clusterer = rule = find_clusterer(clusterer)
@@ -219,6 +240,16 @@ class SenseWord2Vec(Word2Vec):
         if self._inventory is None:
             raise RuntimeError(Message("this model has no senses yet", t"call {Option('.train()')} first"))
         return self._inventory
+
+    @property
+    def history(self) -> list[Correction]:
+        """The corrections that `undo` can take back, oldest first."""
+        return list(self._history)
+
+    @property
+    def unmatched(self) -> list[Unmatched]:
+        """The senses of the model given as `keep` that this one lacks; those of corrected words first."""
+        return list(self._unmatched or ())
 
     @property
     def tokenizer(self) -> Tokenizer | None:
@@ -369,16 +400,50 @@ class SenseWord2Vec(Word2Vec):
         words = words[np.argsort(-scores[words], kind="stable")]
         return [(inventory.words[word], float(scores[word])) for word in words[: check_topn(topn)]]
 
-    def shares_by_group(self, documents: Documents, labels: Iterable[Any] | None = None) -> GroupShares:
-        """Count the senses in `documents` by their `labels`, such as years; or in a `Table` by its `group`.
+    def shares_by_group(
+        self, documents: Documents, labels: Labels = None, *, bin: int | None = None
+    ) -> GroupShares:
+        """Count the senses in `documents` by their `labels`, such as years, which `bin` joins into ranges.
 
-        The result gives a `table` and a `plot` for any word, and the words that are `most_shifted`.
+        A `Table` may bring its `group`. For the `Path` of a folder, `labels` maps file names to labels; by
+        default the groups are its subfolders. The result gives a `table`, a `plot` and the `change` of any
+        word, and the words that are `most_shifted`.
         """
+        given = labelled(documents, labels, self._files_at, self.reading.unwrap)
+        return GroupShares(
+            self.inventory, self.senses, Tagged(self.inventory, self.batches, given, check_bin(bin))
+        )
 
-        def read(path: os.PathLike[str]) -> Iterator[str]:
-            return passages_of(self._files_at(path).chunks(self.reading.unwrap))
+    def concordance(
+        self,
+        word: Key,
+        corpus: CorpusSource | Corpus | None = None,
+        *,
+        sort: str = "position",
+        group: Any = None,
+        labels: FileLabels | None = None,
+        bin: int | None = None,
+    ) -> Concordance:
+        """Every use of a word, or of a sense such as "bank#1", as a list of `Line`.
 
-        return GroupShares(self.inventory, self.batches, self.senses, read, documents, labels)
+        `sort` is "position", "typical", "doubt", or the words to the "left" or "right". `group` keeps one
+        group, or a list of them; groups come from subfolders, a `Table`, or `labels` by file name.
+        """
+        one_of("sort", sort, ORDERS)
+        (word_id, row), width = self._word_or_sense(word), check_bin(bin)
+        text = self.read(corpus).in_vocabulary(self.inventory.index)
+        groups = groups_of_sources(text.corpus, labels, width)
+        lines = concordance_of(self.inventory, text, word_id, row, sort, groups)
+        return lines if group is None else in_groups(lines, group, groups.values())
+
+    def read(self, corpus: CorpusSource | Corpus | None = None) -> Corpus:
+        """`corpus`, or the constructor's, read once to serve many calls of `concordance` or `teach`."""
+        if isinstance(corpus, Corpus):
+            return corpus
+        joined_lines = self.joined_lines  # which tells of the training text
+        text = self._own_corpus("this call") if corpus is None else self._read(corpus, None)
+        self.joined_lines = joined_lines
+        return text
 
     def tokenize(self, text: str) -> Sequence[Key]:
         """`text` as the model's words."""
@@ -392,35 +457,73 @@ class SenseWord2Vec(Word2Vec):
     def examine(
         self,
         words: Key | Iterable[Key] = (),
-        corpus: CorpusSource | None = None,
+        corpus: CorpusSource | Corpus | None = None,
         *,
         seeds: Seeds | None = None,
+        n_senses: int | None = None,
+        granularity: float | None = None,
     ) -> None:
-        """Look for the senses of words that have one, however rare or common; or give words `seeds`.
+        """Look for the senses of words, however rare or common; split senses, given by key; or use `seeds`.
 
-        A word that splits gets sense numbers never used before. `corpus` defaults to the constructor's.
+        A word that has several senses is divided afresh only with `n_senses` or `granularity`. Senses that
+        survive keep their keys and names, and the others get numbers never used before.
         """
-        inventory = self.inventory
-        inventory.require_rows_of(self._wv)
-        if len(self._wv) > len(inventory.words):
-            raise ValueError("the vocabulary has grown since training; train before examining words")
-        self._check_weights()
+        before, clusterer = self.inventory, adjusted(self.clusterer, n_senses, granularity)
         check_seeds(seeds or {})
-        seeded = seed_words(seeds or {}, inventory.index, self.tokenize)
-        asked = map(self._id_of, [words] if isinstance(words, str | int | np.integer) else words)
-        chosen = [word for word in asked if not inventory.is_split[word]]
-        if chosen or seeded:
-            text = self._own_corpus("examine") if corpus is None else self._read(corpus, None)
-            run = self._new_run(text, Checkpoint(None, dict, self._word_state))
-            self._require_uses(run.text.counts, [*chosen, *seeded])
-            with threadpool_limits(1, "blas"):
-                scope = requested_scope(inventory, chosen, seeded)
-                self._inventory = induce_senses(run, scope, self.clusterer, self._sense_passes())
-            self._wv.norms = None
+        seeded = seed_words(seeds or {}, before.index, self.tokenize)
+        asked = map(self._word_or_sense, [words] if isinstance(words, str | int | np.integer) else words)
+        chosen, rows = to_examine(before, asked, seeded, is_adjusted=clusterer is not self.clusterer)
+        if changed := [*chosen, *seeded, *before.table.words[rows].tolist()]:
+            with self._correcting(corpus, changed) as run:
+                after = before
+                if rows:
+                    after = with_senses_split(run, after, rows, clusterer, self._sense_passes())
+                if chosen or seeded:
+                    after = examined(run, after, chosen, seeded, clusterer, self._sense_passes())
+            self._adopt(after, "examine", changed)
+
+    def teach(
+        self, word: Key, senses: Mapping[str, Iterable[GivenUse]], corpus: CorpusSource | Corpus | None = None
+    ) -> Lesson:
+        """Give `word` these senses, by name, fitted from their labelled uses and its others in `corpus`.
+
+        A use is a string that holds the word once, `(context, position)`, or a line of a concordance. A
+        sense that is given by a present name or key keeps its key. The result has the cross-validated
+        `accuracy`, and the `doubtful` lines to label next; teach again with the earlier uses and those.
+        """
+        if not isinstance(senses, Mapping):
+            raise TypeError("senses gives each name its uses, as in {'river': [...], 'money': [...]}")
+        word_id = self._id_of(word)
+        given = {name: self._uses_of(word_id, uses) for name, uses in senses.items()}
+        with self._correcting(corpus, [word_id]) as run:
+            after, accuracy, windows = taught(run, self.inventory, word_id, given, self._sense_passes())
+        self._adopt(after, "teach", [word_id])
+        return Lesson(len(windows), accuracy, most_doubtful(after, run.text, word_id, windows))
+
+    def move_uses(
+        self, key: str, uses: Iterable[GivenUse], corpus: CorpusSource | Corpus | None = None
+    ) -> None:
+        """Put some uses of `corpus` into the sense `key`. The others stay where they are."""
+        row = self._row_of(key)
+        word = int(self.inventory.table.words[row])
+        if given := self._uses_of(word, uses):
+            with self._correcting(corpus, [word]) as run:
+                after = moved(run, self.inventory, row, given, self._sense_passes())
+            self._adopt(after, "move", [word])
+
+    def undo(self, number: int | None = None) -> Correction:
+        """Take back the last correction, or the one with this number in `history`, from 1; and return it."""
+        history, place = self.history, place_to_undo(self._history, number)
+        self.inventory.require_rows_of(self._wv)
+        step = history.pop(place)
+        self._inventory, self._history = step.undone(self.inventory, self._wv.vectors), tuple(history)
+        return step
 
     def name_sense(self, key: str, name: str | None) -> None:
         """Name a sense, or remove its name. Its key stays, and "word#name" finds it too."""
-        self._inventory = corrections.renamed(self.inventory, self._row_of(key), name)
+        inventory, row = self.inventory, self._row_of(key)
+        if name != inventory.table.names[row]:
+            self._adopt(corrections.renamed(inventory, row, name), "name", [inventory.table.words[row]])
 
     def merge_senses(self, *keys: str | Iterable[str]) -> str:
         """Make senses of one word into one, which keeps the first key and returns it.
@@ -434,7 +537,9 @@ class SenseWord2Vec(Word2Vec):
         inventory, rows = self.inventory, list(dict.fromkeys(map(self._row_of, listed)))
         if len(rows) < 2 or len(set(inventory.table.words[rows].tolist())) > 1:
             raise ValueError(f"merging takes two or more different senses of one word, not {listed}")
-        self._inventory = corrections.merged(inventory, rows)
+        word = inventory.table.words[rows[0]]
+        action = "collapse" if len(rows) == len(inventory.rows_of(word)) else "merge"
+        self._adopt(corrections.merged(inventory, rows), action, [word])
         return inventory.key_of(rows[0])
 
     def collapse(self, word: Key) -> str:
@@ -464,15 +569,14 @@ class SenseWord2Vec(Word2Vec):
             "has_word_vectors": self._has_word_vectors,
             "joined_lines": self.joined_lines,
         }
-        if (inventory := self._inventory) is not None:
-            meta["inventory"], tables = inventory.state()
-            meta["examples"], arrays = inventory.examples.fingerprint(), arrays | tables
+        quoted = None
+        if self._inventory is not None:
+            (more, tables), quoted = senses_state(self._inventory, self._history, self._unmatched)
+            meta, arrays = meta | more, arrays | tables
         place = examples_path(fname_or_handle)
         if examples is None:
             examples = place in self._examples_paths and place is not None and place.exists()
-        write_model(
-            fname_or_handle, self.KIND, (meta, arrays), inventory.examples if examples and inventory else None
-        )
+        write_model(fname_or_handle, self.KIND, (meta, arrays), quoted if examples else None)
         self._examples_paths |= {place} if examples else set()
 
     @class_only
@@ -498,13 +602,12 @@ class SenseWord2Vec(Word2Vec):
             model.joined_lines = whole_number("joined_lines", own["joined_lines"], 0, 2**62)
             model.tokenizer = _unsaved_tokenizer if own["tokenizer"] == "custom" else own["tokenizer"]
             model._check_settings()
-            if "inventory" in meta:
-                model._inventory = Inventory.from_archive(archive, meta["inventory"], model.vector_size)
         model.tokenizer = tokenizer or model.tokenizer
-        if (inventory := model._inventory) is not None:
-            examples = read_examples(fname, meta.get("examples"), len(inventory.table), mmap)
-            model._inventory = replace(inventory, examples=examples)
-            model._examples_paths = {examples_path(fname)} if len(examples.rows) else set()
+        if "inventory" in meta:
+            model._inventory, model._history, model._unmatched = read_senses(
+                archive, fname, model.vector_size, mmap
+            )
+            model._examples_paths = {examples_path(fname)} if len(model._inventory.examples.rows) else set()
         return model
 
     def __repr__(self) -> str:
@@ -532,6 +635,7 @@ class SenseWord2Vec(Word2Vec):
             raise ValueError(Message(problem, t"raise {Option('sense_epochs')}"))
         seeds = seed_words(self.seeds, self._wv.key_to_index, self.tokenize)
         if known is None:
+            self._kept_model()
             self._require_uses(
                 corpus.in_vocabulary(self._wv.key_to_index).counts if seeds else self._counts(), seeds
             )
@@ -559,7 +663,50 @@ class SenseWord2Vec(Word2Vec):
                     run, self._inventory, vars(self).pop("_offsets"), self.clusterer, words, seeds
                 )
             self._inventory = induce_senses(run, scope, self.clusterer, self._sense_passes())
+            if (old := self._kept_model()) is not None:
+                self._carry_over(old, replace(run, checkpoint=Checkpoint(None, dict, self._word_state)))
         self._start, self._has_word_vectors, self._wv.norms = Start(), True, None
+
+    def _kept_model(self) -> SenseWord2Vec | None:
+        if isinstance(self._keep, str | os.PathLike):
+            self._keep = SenseWord2Vec.load(self._keep)
+        if self._keep is not None and self._keep._inventory is None:
+            raise ValueError(Message(t"the model given as {Option('keep')} has no senses", "train it first"))
+        return self._keep
+
+    def _carry_over(self, old: SenseWord2Vec, run: Run) -> None:
+        """Each word's corrections are one step of the history, whose undoing gives what this run found."""
+        in_history = [word for step in old._history for word in step.words]
+        corrected = corrected_words(old.inventory, in_history, has_new_numbers=old._unmatched is not None)
+        found, inventory, words, unmatched = kept(
+            run, old.inventory, corrected, self.inventory, self._sense_passes()
+        )
+        self._history = tuple(
+            Correction.between(found, inventory, "keep", [word], run.inputs) for word in words
+        )
+        self._inventory, self._unmatched, self._keep = inventory, unmatched, None
+        for key, name, reason, _ in (each for each in unmatched if each.was_corrected):
+            logger.warning("%s was not kept: %s", key if name is None else f"{key} ({name})", reason)
+
+    @contextmanager
+    def _correcting(self, corpus: CorpusSource | Corpus | None, words: Iterable[int]) -> Iterator[Run]:
+        """A run over text that has these words."""
+        self.inventory.require_rows_of(self._wv)
+        if len(self._wv) > len(self.inventory.words):
+            raise ValueError("the vocabulary has grown since training; train before examining words")
+        self._check_weights()
+        run = self._new_run(self.read(corpus), Checkpoint(None, dict, self._word_state))
+        self._require_uses(run.text.counts, words)
+        with threadpool_limits(1, "blas"):
+            yield run
+        self._wv.norms = None
+
+    def _adopt(self, after: Inventory, action: str, words: Iterable[int]) -> None:
+        before = self.inventory
+        step = Correction.between(before, after, action, words, self._wv.vectors)
+        self._inventory, self._history = after, (*self._history, step)
+        if action in ("examine", "teach"):
+            report_lost_names(before, after, [before.index[word] for word in step.words])
 
     def _sense_passes(self) -> Schedule:
         return Schedule(self.sense_epochs, self.sense_alpha, self.sense_min_alpha)
@@ -621,7 +768,7 @@ class SenseWord2Vec(Word2Vec):
             raise ValueError("a token is both a number and a string, so keys would clash; use str() on all")
         super()._set_words(words, counts, n_kept)
         if not n_kept:
-            self._inventory, self._has_word_vectors = None, False
+            self._inventory, self._has_word_vectors, self._history, self._unmatched = None, False, (), None
 
     def _memory_to_train(self, n_words: int) -> int:
         # Sense vectors are copied as they are sorted; tables and examples take about 400 floats a word.
@@ -672,6 +819,35 @@ class SenseWord2Vec(Word2Vec):
             passages = [as_tokens(sentence, reading, inventory)]
         line, place = queries.locate(passages, position, self._spelled)
         return queries.use_at(inventory, line, place, self._id_of(line[place]))
+
+    def _uses_of(self, word: int, given: Iterable[GivenUse]) -> list[Use]:
+        uses, spelling = [], self.inventory.words[word]
+        each: Any
+        for each in [given] if isinstance(given, str | Line) else given:
+            if isinstance(each, Line):
+                left = self.tokenize(each.left)
+                each = [*left, self._spelled(each.word), *self.tokenize(each.right)], len(left)
+            is_pair = (
+                isinstance(each, tuple | list)
+                and len(each) == 2
+                and (isinstance(each, tuple) or not isinstance(each[1], str))
+            )
+            context, position = each if is_pair else (each, str(spelling))
+            try:
+                uses.append(use := self._use(context, position))
+            except ValueError as error:
+                raise ValueError(f"in {context!r:.100}: {error}") from None
+            if use.word != word:
+                raise ValueError(f"{spelling!r} does not stand at {position!r} in {context!r:.100}; check it")
+        return uses
+
+    def _word_or_sense(self, text: Key) -> tuple[int, int | None]:
+        """The id of a word, with the row of its sense if `text` is a key."""
+        word, _, part = text.rpartition("#") if isinstance(text, str) else ("", "", "")
+        if not (word and part) or text in self.inventory.index:
+            return self._id_of(text), None
+        row = self._row_of(text if text in self.sv else f"{self.senses(word)[0].word}#{part}")  # type: ignore[arg-type]
+        return int(self.inventory.table.words[row]), row
 
     def _spelled(self, word: Key) -> Key:
         """The word of which this is a form. A term may have "_" for its spaces."""

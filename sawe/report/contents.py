@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sawe.models import SenseWord2Vec
+from sawe.senses.corrections import mark_of
 from sawe.senses.examples import Example
 from sawe.senses.sense import Sense, Senses, find_neighbors
 from sawe.support.arrays import Key
@@ -59,6 +60,8 @@ class Contents:
             "n_whole_left_out": len(inventory.words) - len(self.scores) - (len(self.words) - n_split),
             "n_model_words": len(inventory.words),
             "n_model_split": len(self.scores),
+            "n_tokens": max(self.model.corpus_total_words, int(inventory.word_counts.sum())),
+            "sources": sorted(filter(None, set(inventory.examples.documents))),
             "has_examples": bool(len(inventory.examples.rows)),
         }
 
@@ -100,6 +103,7 @@ def _details(senses: Senses, places: Mapping[Key, int]) -> list[Json]:
             {
                 "name": sense.name,
                 "count": sense.count,
+                "mark": mark_of(sense.inventory, sense.row),
                 "keywords": [places.get(word, str(word)) for word in sense.keywords],
                 "neighbors": [places.get(word, str(word)) for word in sense.neighbors],
                 "lines": [_line(example, scale) for example in sense.examples],

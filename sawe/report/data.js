@@ -43,6 +43,7 @@ async function sensesOf(entry) {
       word,
       after,
       source,
+      line,
       cited: line ? `${source}:${line}` : source,
       x,
       y,

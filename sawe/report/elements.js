@@ -44,8 +44,9 @@ const wordLink = (entry) => html("a", { href: addressOf(entry), dir: "auto" }, s
 const withCommas = (nodes) => nodes.map((node, i) => [i > 0 && ", ", node]);
 
 function shareBar(entry) {
+  if (!entry.examined) return html("span", { class: "bar unknown", role: "img", "aria-label": "Not examined" });
   const parts = entry.senses.map(({ share, order }) => {
-    const part = html("span", { class: entry.examined ? colorOf(order) : "" });
+    const part = html("span", { class: colorOf(order) });
     part.style.flexGrow = 1000 * share;
     return part;
   });
@@ -54,6 +55,8 @@ function shareBar(entry) {
 }
 
 const standingOf = (entry) => (entry.examined ? counted(entry.senses.length, "sense") : "not examined");
+
+const isTyping = (event) => event.target.matches("input, select");
 
 /** Makes a group of buttons act as one choice, and starts it at `value`. */
 function offerChoice(group, value, onChoice) {

@@ -1,7 +1,7 @@
 // The page of one word: its senses, their lines, and the map that ties them together.
 
 const MOST_IN_ONE_COLUMN = 10;
-let lineLayout = "aligned";
+const WORDS_IN_EXCERPT = 12; // to each side, unless the passage ends sooner
 
 function relatedRow(name, words) {
   const shown = (other) => ("place" in other ? wordLink(other) : html("bdi", {}, spelling(other.word)));
@@ -17,7 +17,9 @@ function quotation(line, sense) {
       .replace(/[\t-\r ]+/g, " ")
       .split(/([\p{L}\p{M}\p{N}]+)/u)
       .filter(Boolean);
-  const side = (name, text) => html("span", { class: name }, html("span", {}, partsOf(text).map(stress)));
+  const isCut = (text) => text.match(/[\p{L}\p{M}\p{N}]+/gu)?.length >= WORDS_IN_EXCERPT;
+  const side = (name, text) =>
+    html("span", { class: name }, html("span", { class: isCut(text) ? "cut" : "" }, partsOf(text).map(stress)));
   return html(
     "span",
     { class: "quotation", dir: "auto" },
@@ -29,41 +31,42 @@ function quotation(line, sense) {
 
 const citation = (source) => source && html("cite", { title: source }, html("bdi", {}, source));
 
-function lineList(sense, hasOneSource) {
-  for (const line of sense.lines) {
-    line.row = html("li", { tabindex: 0 }, quotation(line, sense), !hasOneSource && citation(line.cited));
-    line.row.addEventListener("keydown", ({ key }) => key === "Enter" && line.row.click());
-    line.row.addEventListener("click", () => getSelection().isCollapsed && line.row.classList.toggle("open"));
-  }
-  return (
-    sense.lines.length > 0 &&
-    html(
-      "ul",
-      { class: "lines" },
-      sense.lines.map((line) => line.row),
-    )
-  );
+function lineList(sense, hasOneSource, controlOf) {
+  const rows = sense.lines.map((line) => {
+    const place = hasOneSource ? line.line && `line ${line.line}` : line.cited;
+    const origin = line.home !== sense && html("small", { class: "moved" }, `moved from #${line.home.number}`);
+    line.row = html("li", { tabindex: 0 }, quotation(line, sense), citation(place), origin, controlOf(line));
+    line.row.addEventListener("keydown", ({ key, target }) => {
+      if (key === "Enter" && target === line.row) line.row.click();
+    });
+    line.row.addEventListener("click", ({ target }) => {
+      if (getSelection().isCollapsed && !target.closest("label, button")) line.row.classList.toggle("open");
+    });
+    return line.row;
+  });
+  return rows.length > 0 && html("ul", { class: "lines" }, rows);
 }
 
-function senseSection(entry, sense, hasOneSource) {
+function senseSection(entry, senses, sense, hasOneSource, redraw) {
   const key = [html("bdi", {}, entry.word), `#${sense.number}`];
+  const label = entry.examined ? sense.label || `Sense ${sense.number}` : (sense.name ?? "All uses, in any sense");
+  const share = entry.examined && [html("b", {}, percent(sense.share)), " "];
+  const canMove = viewState.isEditing && senses.length > 1;
   sense.section = html(
     "section",
-    { class: `sense ${colorOf(sense.order)}`, "data-number": sense.number },
+    { class: `sense ${entry.examined ? colorOf(sense.order) : ""}`, "data-number": sense.number },
     html(
       "header",
       {},
-      symbol(sense.order),
-      html(
-        "h2",
-        {},
-        html("bdi", { class: sense.name ? "named" : "" }, sense.label || `Sense ${sense.number}`),
-      ),
+      entry.examined && symbol(sense.order),
+      html("h2", { tabindex: -1 }, html("bdi", { class: sense.name ? "named" : "" }, label)),
       html("a", { class: "key", href: addressOf(entry, sense.number) }, key),
-      html("span", { class: "size" }, html("b", {}, percent(sense.share)), " ", counted(sense.count, "use")),
+      html("span", { class: "size" }, share, counted(sense.count, "use")),
     ),
+    sense.into && html("p", { class: "notice" }, `To be merged into ${keyOf(entry, sense.into)}.`),
+    viewState.isEditing && senseControls(entry, senses, sense, redraw),
     html("dl", {}, relatedRow("Keywords", sense.keywords), relatedRow("Neighbors", sense.neighbors)),
-    lineList(sense, hasOneSource),
+    lineList(sense, hasOneSource, (line) => canMove && lineControl(entry, senses, sense, line, redraw)),
   );
   return sense.section;
 }
@@ -95,37 +98,58 @@ function mapFigure(senses) {
   const { image, useNear, size } = drawMap(senses);
   const hint =
     `A sample of ${counted(size, "use")}, placed by how well each fits each sense; rare senses get more than ` +
-    "their share. Large marks are the quoted lines: point at one to read it.";
+    "their share. Large marks are the quoted lines: choose one to read it.";
   const caption = html("figcaption", {}, hint);
+  const figure = html("figure", { tabindex: -1 }, image, caption);
   let lit = [];
+  let litUse = null;
+  let held = null; // a use that was clicked or tapped stays lit when the pointer leaves
 
-  function light(use) {
+  function light(pointed) {
+    const use = pointed ?? held;
     const { sense, line } = use ?? {};
+    if (sense === litUse?.sense && line === litUse?.line) return;
     for (const node of lit) node.classList.remove("lit");
     lit = [sense && image, sense?.layer, sense?.item, line?.point, line?.row].filter(Boolean);
     for (const node of lit) node.classList.add("lit");
     const quoted =
       line && html("p", { class: colorOf(sense.order) }, quotation(line, sense), citation(line.cited));
-    caption.replaceChildren(quoted ?? hint);
+    caption.replaceChildren(...(quoted ? [quoted, jump("Go to this line", line.row)] : [hint]));
+    litUse = use;
+  }
+
+  function jump(text, target) {
+    const button = html("button", { class: "jump" }, text);
+    button.addEventListener("click", () => {
+      target.scrollIntoView({ block: "center" });
+      target.focus({ preventScroll: true });
+    });
+    return button;
   }
 
   function tie(node, use) {
-    for (const type of ["pointerenter", "focus"]) node.addEventListener(type, () => light(use));
-    for (const type of ["mouseleave", "blur"]) node.addEventListener(type, () => light(null));
+    node.addEventListener("pointermove", ({ pointerType }) => pointerType === "mouse" && light(use));
+    node.addEventListener("focus", () => light(use));
+    for (const type of ["pointerleave", "blur"]) node.addEventListener(type, () => light(null));
   }
 
   for (const sense of senses) {
     tie(sense.item, { sense });
     tie(sense.section.firstChild, { sense });
-    for (const line of sense.lines) tie(line.row, { sense, line });
+    for (const line of sense.lines) {
+      tie(line.row, { sense, line });
+      line.row.addEventListener("click", () => light((held = { sense, line })));
+      line.row.append(jump("Show on the map", figure));
+    }
   }
-  image.addEventListener("mousemove", (event) => light(useNear(event)));
-  image.addEventListener("mouseleave", () => light(null));
+  image.addEventListener("pointermove", (event) => event.pointerType === "mouse" && light(useNear(event)));
+  image.addEventListener("pointerleave", () => light(null));
   image.addEventListener("click", (event) => {
+    light((held = useNear(event, true)));
     // Where the map stands above the lines, going to one would scroll the map away.
-    if (getComputedStyle(image.closest("aside")).position === "sticky") useNear(event)?.line?.row.focus();
+    if (getComputedStyle(image.closest("aside")).position === "sticky") held?.line.row.focus();
   });
-  return html("figure", {}, image, caption);
+  return figure;
 }
 
 function entryHeader(entry, order) {
@@ -154,19 +178,30 @@ function layoutChoice(view) {
     "div",
     { class: "choices layouts", role: "group", "aria-label": "Layout of the lines" },
     html("button", { value: "aligned" }, "Concordance"),
-    html("button", { value: "full" }, "Full lines"),
+    html("button", { value: "full" }, "Excerpts"),
   );
-  return offerChoice(group, lineLayout, (layout) => (view.dataset.layout = lineLayout = layout));
+  return offerChoice(group, viewState.layout, (layout) => (view.dataset.layout = viewState.layout = layout));
+}
+
+function editSwitch(redraw) {
+  const button = html("button", { id: "edit-switch", "aria-pressed": Boolean(viewState.isEditing) }, "Correct");
+  button.addEventListener("click", () => {
+    viewState.isEditing = !viewState.isEditing;
+    redraw(button.id);
+  });
+  return button;
 }
 
 /** Fills `view`. `order` is the list of words through which the reader steps. */
-function showEntry(view, entry, senses, order) {
+function showEntry(view, entry, asFound, order, redraw) {
+  const senses = corrected(entry, asFound);
   const sources = [...new Set(senses.flatMap((sense) => sense.lines.map((line) => line.source)))];
   const [hasLines, hasOneSource] = [sources.length > 0, sources.length === 1];
   const isSplit = senses.length > 1;
-  const sections = senses.map((sense) => senseSection(entry, sense, hasOneSource));
+  const sections = senses.map((sense) => senseSection(entry, senses, sense, hasOneSource, redraw));
   const header = entryHeader(entry, order);
   if (hasLines) header.append(layoutChoice(view));
+  header.append(editSwitch(redraw));
   const notes = [
     entry.note && `${entry.note[0].toUpperCase()}${entry.note.slice(1)}.`,
     !hasLines && "The model has no example lines for this word, and so no map.",
@@ -181,7 +216,7 @@ function showEntry(view, entry, senses, order) {
     html(
       "div",
       { class: isSplit ? "columns" : "" },
-      isSplit && html("aside", {}, senseList, hasLines && mapFigure(senses)),
+      isSplit && html("aside", {}, hasLines && mapFigure(senses), senseList),
       html("div", { class: "senses" }, sections, credit),
     ),
   ]);

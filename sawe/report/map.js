@@ -1,7 +1,7 @@
 // The map of a word's uses.
 
-const MAP = { width: 380, height: 330, margin: 20, mostStretch: 3, reach: 22 };
-const LABEL = { height: 16, letterWidth: 6.6, mostLetters: 16 };
+const MAP = { width: 380, height: 330, margin: 20, mostStretch: 3, reach: 22, tapReach: 44 };
+const LABEL = { height: 16, letterWidth: 7.4, mostLetters: 16 };
 
 /** From a use to its place in the frame. The narrower axis is stretched, but not so far as to show noise. */
 function fitting(uses) {
@@ -19,22 +19,23 @@ function fitting(uses) {
 
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
-/** The place near the middle of `own` uses where a label hides least. */
+/** The place near the middle of `own` uses where a label hides nothing; without `x` if there is none. */
 function placeLabel(width, own, uses, labels) {
   const middle = { x: median(own.map((use) => use.x)), y: median(own.map((use) => use.y)) };
   const clamp = (value, room, size) => Math.min(Math.max(value, room / 2 + 4), size - room / 2 - 4);
   let best = { cost: Infinity };
-  for (let dx = -72; dx <= 72; dx += 8) {
-    for (let dy = -48; dy <= 48; dy += 8) {
+  for (let dx = -96; dx <= 96; dx += 8) {
+    for (let dy = -64; dy <= 64; dy += 8) {
       const x = clamp(middle.x + dx, width, MAP.width);
       const y = clamp(middle.y + dy, LABEL.height, MAP.height);
       const hides = (other, otherWidth, otherHeight) =>
         2 * Math.abs(other.x - x) < width + otherWidth &&
         2 * Math.abs(other.y - y) < LABEL.height + otherHeight;
-      let cost = Math.hypot((x - middle.x) / 2, y - middle.y);
-      for (const use of uses) cost += hides(use, 10, 8) * (use.line ? 30 : 8);
-      for (const label of labels) cost += hides(label, label.width, LABEL.height) * 500;
-      if (cost < best.cost) best = { x, y, width, cost };
+      const cost = Math.hypot((x - middle.x) / 2, y - middle.y);
+      if (cost >= best.cost || uses.some((use) => hides(use, 14, 12))) continue;
+      if (labels.some((label) => hides(label, label.width, LABEL.height))) continue;
+      const distance = (use) => Math.hypot(Math.max(Math.abs(use.x - x) - width / 2, 0), use.y - y);
+      if (own.includes(uses.reduce((a, b) => (distance(b) < distance(a) ? b : a)))) best = { x, y, width, cost };
     }
   }
   return best;
@@ -48,7 +49,8 @@ function labelText(sense, isCrowded) {
 
 /**
  * Draws the uses of `senses`, and gives each sense its `layer` and each line its `point`.
- * `useNear(event)` is the use under the pointer, if any; a quoted one wins when both are close.
+ * `useNear(event)` is the use under the pointer, if any; a quoted one wins when both are close. A click
+ * reaches farther, and only quoted ones.
  */
 function drawMap(senses) {
   const unplaced = senses.flatMap((sense) => [
@@ -77,15 +79,16 @@ function drawMap(senses) {
     if (!own.length) continue;
     const text = labelText(sense, isCrowded);
     const place = placeLabel(LABEL.letterWidth * text.length, own, uses, labels);
+    if (place.x === undefined) continue; // the legend has it
     labels.push(place);
     sense.layer.append(svg("text", { x: place.x, y: place.y }, text));
   }
 
-  function useNear({ clientX, clientY }) {
+  function useNear({ clientX, clientY }, isClick) {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(image.getScreenCTM().inverse());
-    const distance = (use) => Math.hypot(use.x - x, use.y - y) + (use.line ? 0 : MAP.reach / 2);
+    const distance = (use) => Math.hypot(use.x - x, use.y - y) + (use.line ? 0 : isClick ? Infinity : MAP.reach / 2);
     const nearest = uses.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-    return distance(nearest) < MAP.reach ? nearest : null;
+    return distance(nearest) < (isClick ? MAP.tapReach : MAP.reach) ? nearest : null;
   }
 
   return { image, useNear, size: uses.length };

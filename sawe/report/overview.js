@@ -25,7 +25,7 @@ function overviewRow(entry) {
     html("th", { class: "word", scope: "row" }, wordLink(entry)),
     html("td", { class: "shares" }, shareBar(entry)),
     html("td", { class: "labels" }, html("div", {}, labels, remark)),
-    html("td", { class: "figure" }, `${entry.senses.length}`),
+    html("td", { class: "figure" }, entry.examined ? `${entry.senses.length}` : "?"),
     html("td", { class: "figure" }, integers.format(entry.count)),
     html("td", { class: "figure" }, isSplit && entry.score.toFixed(3)),
   );
@@ -34,18 +34,24 @@ function overviewRow(entry) {
 function startOverview() {
   const [rows, more, orders] = ["overview-rows", "overview-more", "overview-orders"].map(byId);
 
-  function showMore() {
-    const nShown = rows.children.length;
-    rows.append(...orderedEntries.slice(nShown, nShown + ROWS_AT_ONCE).map(overviewRow));
+  function showRows(nRows) {
+    rows.append(...orderedEntries.slice(rows.children.length, nRows).map(overviewRow));
+    viewState.nRows = nRows;
     const nLeft = entries.length - rows.children.length;
     more.hidden = !nLeft;
     more.textContent = `Show ${Math.min(nLeft, ROWS_AT_ONCE)} more of the other ${integers.format(nLeft)}`;
   }
 
-  more.addEventListener("click", showMore);
-  offerChoice(orders, orders.firstElementChild.value, (order) => {
+  more.addEventListener("click", () => {
+    const nShown = rows.children.length;
+    showRows(nShown + ROWS_AT_ONCE);
+    rows.children[nShown].querySelector("a").focus({ preventScroll: true });
+  });
+  offerChoice(orders, viewState.order ?? orders.firstElementChild.value, (order) => {
+    const nRows = order === viewState.order ? viewState.nRows : ROWS_AT_ONCE;
+    viewState.order = order;
     orderedEntries = entries.toSorted(ORDERS[order]);
     rows.replaceChildren();
-    showMore();
+    showRows(nRows);
   });
 }

@@ -18,8 +18,8 @@ from sawe.support.checks import whole_number
 from sawe.support.progress import Progress
 
 # Joined into one script, so each may use the names of those before it.
-_SCRIPTS = ("data.js", "elements.js", "search.js", "map.js", "entry.js", "overview.js", "router.js")
-_STYLES = ("page.css", "entry.css")
+_SCRIPTS = ("data", "memory", "elements", "search", "map", "edits", "entry", "overview", "router")
+_STYLES = ("page", "entry", "edits")
 
 
 def write_report(
@@ -67,7 +67,8 @@ def _render(contents: Contents, title: str) -> str:
             index += headings
             blocks.append(_pack(details))
             progress.advance(len(headings))
-    script, style = ("\n".join(map(_asset, names)) for names in (_SCRIPTS, _STYLES))
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters.update(digest=_digest, number="{:,}".format)
     return environment.from_string(_asset("page.html")).render(
@@ -78,6 +79,7 @@ def _render(contents: Contents, title: str) -> str:
         style=style,
         index=_pack(index),
         blocks=blocks,
+        identity=_digest("".join(blocks)),
         words_per_block=WORDS_PER_BLOCK,
     )
 

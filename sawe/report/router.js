@@ -1,22 +1,29 @@
-// Shows what the address names, and gives each step of the history its scroll position back.
+// Shows what the address names, and gives each step of the history its scroll position and focus back.
 
 const reportTitle = document.title;
 const views = ["overview-view", "entry-view", "missing-view", "damaged-view"].map(byId);
 const [overviewView, entryView, missingView, damagedView] = views;
-const scrollPositions = new Map();
 let currentStep = null;
 let shownEntry = null;
+let redrawEntry = () => {};
 
 function showMissing(text) {
   const near = findWords(text).map(({ entry }) => wordLink(entry));
   missingView.querySelector("h1").textContent = text;
   byId("missing-near").replaceChildren(
-    html("span", {}, near.length > 0 && ["Near spellings: ", withCommas(near)]),
+    html("span", {}, near.length > 0 && ["Similar words: ", withCommas(near)]),
   );
 }
 
+const visibleLinks = () => [...document.querySelectorAll("main > :not([hidden]) a")];
+
+function rememberStep(position) {
+  if (currentStep) viewState.steps[currentStep] = [position, visibleLinks().indexOf(document.activeElement)];
+  viewState.save();
+}
+
 async function route() {
-  scrollPositions.set(currentStep, scrollY);
+  rememberStep(scrollY);
   if (!history.state) history.replaceState(`${performance.timeOrigin + performance.now()}`, "");
   const step = history.state;
   const address = readAddress(location.hash);
@@ -25,22 +32,41 @@ async function route() {
   if (step !== history.state) return; // the reader has moved on
 
   const view = senses ? entryView : entry ? damagedView : address ? missingView : overviewView;
-  if (view === entryView && entry !== shownEntry) showEntry(entryView, entry, senses, orderedEntries);
+  if (view === entryView) {
+    redrawEntry = (focusId) => {
+      showEntry(entryView, entry, senses, orderedEntries, (id) => redrawEntry(id));
+      markChosen(address);
+      byId(focusId)?.focus();
+    };
+    if (entry === shownEntry) markChosen(address);
+    else redrawEntry();
+  }
   if (view === missingView) showMissing(address.text);
   [currentStep, shownEntry] = [step, senses && entry];
   for (const each of views) each.hidden = each !== view;
+  byId("start-notice")?.remove();
   document.title = address ? `${address.text} · ${reportTitle}` : reportTitle;
-  if (document.activeElement !== byId("search-box")) view.querySelector("h1").focus({ preventScroll: true });
 
+  const [position, link] = viewState.steps[step] ?? [];
+  const start = visibleLinks()[link] ?? view.querySelector(".chosen h2") ?? view.querySelector("h1");
+  if (document.activeElement !== byId("search-box")) start.focus({ preventScroll: true });
+  if (position === undefined) scrollToStart();
+  else scrollTo(0, position);
+}
+
+function markChosen({ entry, senseNumber }) {
   for (const section of entryView.querySelectorAll(".sense")) {
-    section.classList.toggle("chosen", section.dataset.number === address?.senseNumber);
+    section.classList.toggle("chosen", section.dataset.number === senseNumber);
   }
-  if (scrollPositions.has(step)) scrollTo(0, scrollPositions.get(step));
-  else scrollToStart();
+  byId("no-such-sense")?.remove();
+  if (senseNumber === undefined || entryView.querySelector(".chosen")) return;
+  const keys = entry.senses.map((sense) => keyOf(entry, sense)).join(", ");
+  const text = `There is no sense ${entry.word}#${senseNumber}. This word has ${keys}.`;
+  entryView.firstChild.after(html("p", { id: "no-such-sense", class: "notice", role: "alert" }, text));
 }
 
 function scrollToStart() {
-  const chosen = entryView.querySelector(".chosen");
+  const chosen = !entryView.hidden && entryView.querySelector(".chosen");
   if (chosen) chosen.scrollIntoView();
   else scrollTo(0, 0);
 }
@@ -55,7 +81,7 @@ function followAgain(event) {
 function stepByArrow(event) {
   const rel = { ArrowLeft: "prev", ArrowRight: "next" }[event.key];
   const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
-  if (rel && isPlain && shownEntry && event.target !== byId("search-box")) {
+  if (rel && isPlain && shownEntry && !isTyping(event)) {
     entryView.querySelector(`[rel=${rel}]`)?.click();
   }
 }
@@ -63,8 +89,11 @@ function stepByArrow(event) {
 history.scrollRestoration = "manual";
 startSearch();
 startOverview();
+startEdits(() => redrawEntry());
+let lastScroll = 0; // as a page is left, the browser may already have shifted it
+addEventListener("scroll", () => (lastScroll = scrollY));
+addEventListener("pagehide", () => rememberStep(lastScroll));
 addEventListener("click", followAgain);
 addEventListener("keydown", stepByArrow);
 addEventListener("hashchange", route);
 await route();
-byId("start-notice").remove();

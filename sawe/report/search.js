@@ -47,11 +47,12 @@ function findWords(text) {
 
 function startSearch() {
   const [box, popup, results] = ["search-box", "search-popup", "search-results"].map(byId);
-  let chosen = 0;
+  let chosen = null; // another word than the one typed is opened only if the reader chooses it
+  let wanted = "";
 
   function choose(place) {
     const options = [...results.children];
-    chosen = (place + options.length) % options.length;
+    chosen = place === null || !options.length ? null : (place + options.length) % options.length;
     options.forEach((option, i) => (option.ariaSelected = i === chosen));
     box.setAttribute("aria-activedescendant", options[chosen]?.id ?? "");
     options[chosen]?.scrollIntoView({ block: "nearest" });
@@ -76,10 +77,12 @@ function startSearch() {
         shareBar(entry),
       );
     results.replaceChildren(...found.map(option));
-    const status = found.length ? "Not in this report. Near spellings:" : "Not in this report.";
-    byId("search-status").textContent = !text || found[0]?.match <= Match.INSIDE ? "" : status;
+    const same = found.findIndex(({ entry }) => entry.word.toLowerCase() === text.toLowerCase());
+    const status = `“${text}” is not in this report.${found.length ? " Similar words:" : ""}`;
+    byId("search-status").textContent = text && same < 0 ? status : "";
+    wanted = text;
     setOpen(Boolean(text));
-    choose(0);
+    choose(same < 0 ? null : same);
   }
 
   function finish() {
@@ -92,12 +95,12 @@ function startSearch() {
   box.addEventListener("blur", () => setOpen(false));
   box.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
-    if (event.key === "ArrowDown") choose(chosen + 1);
-    else if (event.key === "ArrowUp") choose(chosen - 1);
+    if (event.key === "ArrowDown") choose((chosen ?? -1) + 1);
+    else if (event.key === "ArrowUp") choose((chosen ?? 0) - 1);
     else if (event.key === "Escape") finish();
     else if (event.key === "Enter" && box.value.trim()) {
-      if (results.children.length) results.children[chosen].click();
-      else location.hash = addressOf({ word: box.value.trim() });
+      if (chosen !== null) results.children[chosen].click();
+      else location.hash = addressOf({ word: wanted });
       finish();
     } else return;
     event.preventDefault();
@@ -105,7 +108,7 @@ function startSearch() {
   popup.addEventListener("mousedown", (event) => event.preventDefault()); // or the blur would swallow the click
   results.addEventListener("click", finish);
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === box || event.metaKey || event.ctrlKey !== event.altKey) return;
+    if (event.key !== "/" || isTyping(event) || event.metaKey || event.ctrlKey !== event.altKey) return;
     event.preventDefault();
     box.focus();
   });

@@ -4,10 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from sawe.files.archive import fingerprint
 from sawe.senses.inventory import Inventory, Status
 from sawe.senses.seeds import check_name
 from sawe.senses.table import N_KEYWORDS, SenseTable
 from sawe.support.arrays import offsets_of, ranges
+
+
+def mark_of(inventory: Inventory, row: int) -> str:
+    """Tells a sense from one that has its key in another model, or after it has been redrawn."""
+    return fingerprint([inventory.table.vectors[row], inventory.table.counts[row : row + 1]])[:8]
 
 
 def renamed(inventory: Inventory, row: int, name: str | None) -> Inventory:

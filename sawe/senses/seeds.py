@@ -2,17 +2,29 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from sawe._kernels import cluster
 from sawe.clusterers.base import Split
 from sawe.encoders import Encoder
-from sawe.support.arrays import Ids, Key
+from sawe.support.arrays import Floats, Ids, Key
 from sawe.support.messages import Message, Option
 from sawe.support.progress import logger
 
 type Seeds = Mapping[Key, Mapping[str, str | Sequence[Key]]]
+
+NEW = -1  # in place of a sense's number
+
+
+class Draft(NamedTuple):
+    """A sense whose boundary is drawn already, with the number and name that it is to have."""
+
+    representatives: Floats
+    biases: Floats
+    number: int = NEW
+    name: str | None = None
 
 
 def check_name(name: object) -> str:
@@ -64,7 +76,15 @@ def seed_words(
     return found
 
 
-def seeded_split(senses: Mapping[str, Ids], encoder: Encoder) -> Split:
-    """A use takes the sense whose words are nearest to its vector."""
-    centres = np.array([encoder.encode_definition(words) for words in senses.values()])
-    return Split.by_product(centres, np.ones(len(centres), np.int64))
+def seeded_split(senses: Mapping[str, Ids | Draft], encoder: Encoder) -> Split:
+    """A sense that is given by words takes the uses that are nearest to those."""
+    drafts = [
+        each
+        if isinstance(each, Draft)
+        else Draft(encoder.encode_definition(each)[None], np.zeros(1, np.float32))
+        for each in senses.values()
+    ]
+    representatives = np.concatenate([each.representatives for each in drafts], dtype=np.float32)
+    biases = np.concatenate([each.biases for each in drafts], dtype=np.float32)
+    sizes = np.array([len(each.biases) for each in drafts])
+    return Split(representatives, biases, sizes, np.ones_like(sizes))

@@ -28,4 +28,6 @@ def test_the_tutorial_runs(tmp_path, monkeypatch):
             assert (program, main(arguments)) == ("sawe", 0), line
     assert names["electric"] != names["legal"]
     assert names["search"].best_score_ > 0.8
+    again = names["SenseWord2Vec"].load("again.sawe")
+    assert "interest#money" in next(again.tag(["The bonds pay interest at 4 per cent."], names=True))
     assert (tmp_path / "power.svg").exists()

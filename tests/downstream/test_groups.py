@@ -70,15 +70,47 @@ def test_bad_arguments(model, documents, labels, message):
         model.shares_by_group(documents, labels)
 
 
-def test_a_real_shift_beats_a_rare_word_and_tiny_groups(model):
-    pairs = uses("bank", "a", river=700, money=300) + uses("bank", "b", river=300, money=700)
-    pairs += uses("bass", "a", fish=3) + uses("bass", "b", music=3)
-    pairs += [pair for n in range(40) for pair in uses("c", f"g{n}", **{("code", "music")[n % 2]: 1})]
+def books(word, label, topic, n_books, n_lines=4, seed=0):
+    lines = planted_lines(n_books * n_lines, seed, [topic], {word: [topic]})
+    return [("\n".join(map(" ".join, lines[n::n_books])), label) for n in range(n_books)]
+
+
+def test_a_real_shift_beats_a_rare_word_and_needs_no_split(model):
+    pairs = books("bank", "a", "river", 50) + books("bank", "a", "money", 2, seed=1)
+    pairs += books("bank", "b", "river", 10, seed=2) + books("bank", "b", "money", 40, seed=3)
+    pairs += books("bass", "a", "fish", 2, 2) + books("bass", "b", "music", 2, 2)
+    pairs += books("seldom", "a", "star", 20) + books("seldom", "b", "cloth", 20)
     shares = count(model, pairs)
-    ((word, shift),) = shares.most_shifted()
-    assert word == "bank"
-    assert 0.16 < shift < 0.2  # the true gap is 0.2
-    assert shares.most_shifted(min_count=2001) == []
+    shifts = dict(shares.most_shifted(None))
+    assert next(iter(shifts)) == "seldom" and shifts["bank"] > 0.4 and "bass" not in shifts
+    assert "seldom" not in dict(shares.most_shifted(min_count=200))
+    change = shares.change("bank")
+    assert (
+        0 < change.low < change.shift == pytest.approx(shifts["bank"], abs=0.02)
+        and change.shift < change.high
+    )
+    assert (change.gained, change.lost) == tuple([key_in(model, t, "bank")] for t in ("money", "river"))
+
+
+def test_one_book_makes_no_trend(model):
+    usual = books("bank", "a", "river", 20) + books("bank", "b", "river", 20, seed=1)
+    one, many = (count(model, usual + books("bank", "b", "money", n, 200 // n)) for n in (1, 50))
+    assert one.table("bank").counts.tolist() == many.table("bank").counts.tolist()
+    assert (one.change("bank").low, one.change("bank").gained) == (0, [])
+    assert dict(one.most_shifted(None)).get("bank", 0) < 0.02
+    assert many.change("bank").low > 0.2 and many.change("bank").gained == [key_in(model, "money", "bank")]
+    wide, narrow = (np.ptp(each.table("bank").intervals[1, 0]) for each in (one, many))
+    assert wide > 2 * narrow
+
+
+def test_files_take_their_labels_by_name_and_years_are_binned(model, tmp_path):
+    for name in ("a.txt", "b.txt", "c.txt"):
+        (tmp_path / name).write_text("river1 bank")
+    labels = {"a.txt": -150, "b": "-20", f"{tmp_path.name}/c.txt": 5.0}
+    for documents in (tmp_path, sorted(tmp_path.iterdir())):
+        assert model.shares_by_group(documents, labels, bin=100).groups == ["-200--101", "-100--1", "0-99"]
+    with pytest.raises(ValueError, match="no label is given for .*b.txt"):
+        model.shares_by_group(tmp_path, {"a": 1})
 
 
 @pytest.mark.parametrize("n_groups", [1, 2, 500])

@@ -1,9 +1,12 @@
+import itertools
 import re
 import shutil
 
 import pytest
+from planted import fit, planted_lines
 
 from sawe import SenseWord2Vec
+from sawe.cli import main
 from sawe.report import write_report
 
 pytestmark = pytest.mark.slow
@@ -32,7 +35,7 @@ def report(model, tmp_path_factory):
 @pytest.fixture
 def visit(browser, report):
     """Opens a report. A script error, a breach of its policy or any further request fails the test."""
-    page, troubles = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    page, troubles = browser.new_page(viewport={"width": 1280, "height": 800}, has_touch=True), []
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("console", lambda message: troubles.append(message.text))
     page.on("request", lambda request: request.is_navigation_request() or troubles.append(request.url))
@@ -71,9 +74,11 @@ def test_each_line_names_its_source(visit, tmp_path):
     model = SenseWord2Vec(tmp_path, seeds=seeds, vector_size=8, epochs=30, sample=0, workers=1).train()
     write_report(model, tmp_path / "tide.html")
     page = visit("#/1901", tmp_path / "tide.html")
-    expect(page.locator(".senses cite")).to_have_text("Quoted from 1901.txt")
+    expect(page.locator(".senses > cite")).to_have_text("Quoted from 1901.txt")
+    expect(page.locator(".lines cite").first).to_have_text(re.compile(r"line \d+"))
+    expect(page.locator("#corpus")).to_contain_text("400 words, from 1901.txt, 1902.txt. Ambiguity is")
     page = visit("#/tide", tmp_path / "tide.html")
-    expect(page.locator(".lines cite")).to_have_text(["1901.txt", "1902.txt"])
+    expect(page.locator(".lines cite")).to_contain_text(["1901.txt:", "1902.txt:"])
 
 
 def test_an_entry_shows_each_sense(visit, model):
@@ -107,7 +112,7 @@ def test_search_by_keyboard(visit):
 
 def test_a_word_outside_the_report(visit):
     page = visit("#/bamk")
-    expect(page.locator("#missing-near")).to_have_text("Near spellings: bank")
+    expect(page.locator("#missing-near")).to_have_text("Similar words: bank")
     expect(search(page, "zebra")).to_have_count(0)
     page.keyboard.press("Enter")
     expect(page.locator("#missing-view:visible h1")).to_have_text("zebra")
@@ -222,6 +227,7 @@ def test_a_word_that_was_not_examined_says_so(visit):
     page = visit("#/rare")
     expect(page.locator(".headword p")).to_have_text("not examined · 6 uses")
     expect(page.locator("#entry-view .notice")).to_contain_text("Too rare to examine")
+    expect(page.locator(".sense header")).to_have_text("All uses, in any senserare#06 uses")
 
 
 def test_no_examples_and_no_split_word(visit, bare_model, tmp_path):
@@ -233,3 +239,102 @@ def test_no_examples_and_no_split_word(visit, bare_model, tmp_path):
     )
     expect(page.locator(".sense dt")).to_have_text(["Keywords", "Neighbors"])
     expect(page.locator(".sense a:not(.key), .map, .lines")).to_have_count(0)
+
+
+def test_no_other_word_or_sense_opens_unannounced(visit):
+    page = visit()
+    expect(search(page, "anker").first).to_have_text("banker")
+    expect(page.locator("#search-status")).to_contain_text("“anker” is not in this report")
+    page.keyboard.press("Enter")
+    expect(page.locator("#missing-view:visible h1")).to_have_text("anker")
+    expect(visit("#/bank/9").get_by_role("alert")).to_contain_text("There is no sense bank#9")
+    expect(visit("#/bank/1").get_by_role("alert")).to_have_count(0)
+
+
+def test_focus_follows_a_choice_and_a_reload_keeps_the_state(visit):
+    page = visit("#/set")
+    page.locator(".legend a").nth(9).press("Enter")
+    expect(page.locator(".chosen h2")).to_be_focused()
+    page.get_by_role("button", name="Excerpts").click()
+    page.reload()
+    expect(page.get_by_role("button", name="Excerpts")).to_have_attribute("aria-pressed", "true")
+    page.click(".home")
+    page.get_by_role("button", name="A to Z").click()
+    page.click("#overview-more")
+    link = page.locator("#overview-rows a").nth(100)
+    expect(link).to_be_focused()
+    word, position = link.text_content(), page.evaluate("scrollY")
+    page.reload()
+    expect(link).to_have_text(word)
+    expect(link).to_be_focused()
+    assert page.evaluate("scrollY") == position > 0
+
+
+@pytest.mark.parametrize("width", [375, 900])
+def test_a_tapped_line_is_still_lit_at_the_map(visit, width):
+    page = visit("#/set")
+    page.set_viewport_size({"width": width, "height": 700})
+    line = page.locator(".lines li").last
+    line.tap()
+    line.get_by_role("button", name="Show on the map").tap()
+    expect(page.locator(".map .quoted.lit")).to_be_in_viewport()
+    expect(page.locator("figcaption .quotation")).to_have_text(line.locator(".quotation").text_content())
+    expect(page.locator("figcaption")).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Go to this line").tap()
+    expect(line).to_be_in_viewport()
+    targets = page.locator(":is(button, .legend a, .lines li, .key, .headword a):visible")
+    assert min(targets.evaluate_all("all => all.map(each => each.getBoundingClientRect().height)")) >= 44
+
+
+@pytest.mark.parametrize("word", ["set", "bank"])
+def test_the_caption_is_on_screen_and_no_label_covers_a_mark(visit, word):
+    page = visit(f"#/{word}")
+    expect(page.locator("figcaption")).to_be_in_viewport(ratio=1)
+    boxes = "all => all.map(each => each.getBoundingClientRect().toJSON())"
+    labels, marks = (page.locator(f".map {tag}").evaluate_all(boxes) for tag in ("text", "path"))
+    assert labels
+    for a, b in itertools.product(labels, marks):
+        assert (
+            a["right"] < b["left"]
+            or b["right"] < a["left"]
+            or a["bottom"] < b["top"]
+            or b["bottom"] < a["top"]
+        )
+
+
+def test_corrections_survive_a_reload_and_are_applied_by_the_command(visit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "c.txt").write_text("\n".join(map(" ".join, planted_lines())))
+    model = fit("c.txt")
+    model.name_sense("bass#1", "taken")
+    model.save("m.sawe", examples=True)
+    write_report(model, tmp_path / "r.html")
+    page = visit("#/bass", tmp_path / "r.html")
+    page.get_by_role("button", name="Correct").click()
+    for name, problem in {"taken": "Another sense", "7": "cannot be a number", "<i>a/b": ""}.items():
+        page.locator("#name-0").clear()
+        page.locator("#name-0").press_sequentially(name)
+        page.keyboard.press("Enter")
+        expect(page.locator(".problem").first).to_contain_text(problem)
+    page.select_option("#merge-2", "1")
+    page.select_option("[id='move-0.0']", "1")
+    expect(page.locator("[id='move-0.0']")).to_be_focused()
+    page.reload()
+    expect(page.locator("#edit-count")).to_have_text("3 corrections")
+    expect(page.locator(".sense h2").first).to_have_text("<i>a/b")
+    expect(page.locator(".sense").nth(1).locator(".moved")).to_have_text("moved from #0")
+    with page.expect_download() as download:
+        page.click("#edit-save")
+    download.value.save_as("corrections.json")
+
+    assert main(["correct", "m.sawe", "corrections.json", "--corpus", "c.txt"]) == 0
+    after = SenseWord2Vec.load("m.sawe")
+    assert [(sense.key, sense.name) for sense in after.senses("bass")] == [
+        ("bass#0", "<i>a/b"),
+        ("bass#1", "taken"),
+    ]
+    assert model.senses("bass")[0].examples[0] in map(str, after.concordance("bass#taken", "c.txt"))
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#edit-discard")
+    expect(page.locator("#edit-bar")).to_be_hidden()
+    expect(page.locator(".moved")).to_have_count(0)
