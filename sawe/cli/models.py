@@ -29,7 +29,9 @@ def open_model_or_vectors(path: str) -> SenseWord2Vec | KeyedVectors:
 
 def has_corrections(model: SenseWord2Vec) -> bool:
     """Whether training again would lose something."""
-    return bool(model.history) or model.inventory.has_corrections
+    with suppress(RuntimeError):  # an untrained model has no inventory
+        return bool(model.history) or model.inventory.has_corrections
+    return False
 
 
 def _require_file(path: str) -> None:

@@ -211,6 +211,9 @@ class DPMM(BatchClusterer):
     dimensions: int | None = 16
 
     def _labels(self, points: Floats, n_senses: int, seed: int) -> Any:
+        # On a constant column, such as padding, the largest component is the narrowest and takes all.
+        spreads = points.std(axis=0)
+        points = points[:, spreads >= 1e-4 * spreads.max()]
         mixture = BayesianGaussianMixture(
             n_components=n_senses,
             covariance_type="diag",

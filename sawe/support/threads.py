@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Event
 
 lazy from joblib import cpu_count
 
@@ -19,12 +20,17 @@ def in_threads[Task, Result](
     work: Callable[[Task], Result], tasks: Iterable[Task], n_threads: int, stop: Bytes | None = None
 ) -> Iterator[Iterator[Result]]:
     """The results, in order. Leaving the block sets `stop[0]`, for work that watches it, and waits."""
-    pool = ThreadPoolExecutor(n_threads, "sawe")
+    # Work waits until every thread has started, since Ctrl-C during a start leaves that thread unjoined.
+    started = Event()
+    pool = ThreadPoolExecutor(n_threads, "sawe", initializer=started.wait)
     try:
-        yield pool.map(work, tasks, buffersize=8 * n_threads)
+        results = pool.map(work, tasks, buffersize=8 * n_threads)
+        started.set()
+        yield results
     finally:
         if stop is not None:
             stop[0] = 1
+        started.set()
         pool.shutdown(cancel_futures=True)
 
 

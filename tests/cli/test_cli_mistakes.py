@@ -6,6 +6,8 @@ import shutil
 import pytest
 from planted import key_in
 
+from sawe import SenseWord2Vec
+
 OUTPUTS = {
     "r.html": "report m.sawe bank -o",
     "s.csv": "export m.sawe senses -o",
@@ -141,6 +143,11 @@ def test_corrections_are_not_overwritten(sawe, train, correction):
     train("c.txt -o m.sawe").fails(2, "holds corrections", "--force")
     sawe("name other.sawe bank#0 x -o m.sawe").fails(2, "holds corrections", "--force")
     assert train("c.txt -o m.sawe --force").code == 0
+
+
+def test_an_untrained_model_is_replaced(train):
+    SenseWord2Vec().save("m.sawe")
+    assert train("c.txt -o m.sawe").code == 0
 
 
 @pytest.mark.parametrize("name", ["a.txt.gz", "a.eml", "a.text", "a"])

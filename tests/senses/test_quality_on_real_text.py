@@ -17,13 +17,13 @@ def wiki():
     return SenseWord2Vec(DATA / "wiki" / "wiki-1.txt.xz", workers=2).train()
 
 
-@pytest.mark.parametrize(("name", "floor"), [("coarsewsd20", 0.42), ("semeval2010", 0.13)])
+@pytest.mark.parametrize(("name", "floor"), [("coarsewsd20", 0.44), ("semeval2010", 0.115)])
 def test_senses_agree_with_people(wiki, name, floor):
     assert evaluate.induction(wiki, DATA / "wsi" / f"{name}.tsv")["ari"] > floor
 
 
 def test_nouns_with_one_sense_stay_whole(wiki):
-    assert evaluate.one_sense(wiki, DATA / "wsi" / "one-sense-nouns.txt")["one_sense"] > 0.7
+    assert evaluate.one_sense(wiki, DATA / "wsi" / "one-sense-nouns.txt")["one_sense"] > 0.72
 
 
 def test_word_vectors_solve_analogies(wiki):

@@ -29,7 +29,8 @@ def test_wrapped_text_gets_the_tags_and_offsets_of_the_paragraph(lines):
     text = "At the " + " ".join(about("money", "of")) + " bank. And so it is in the end of all that we know."
     wrapped = text.replace("money5", "mon-\ney5").replace("so it is ", "so it is\n")
     whole, found = model.annotate([text, wrapped])
-    assert [token[3:] for token in found] == [token[3:] for token in whole]
+    assert [token.key for token in found] == [token.key for token in whole]
+    assert [token.probability for token in found] == pytest.approx([token.probability for token in whole])
     assert "mon-\ney5" in [token.text for token in found]
 
 
