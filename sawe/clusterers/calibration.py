@@ -13,7 +13,7 @@ from sawe.support.threads import run_all
 from sawe.training.run import Run
 
 USUAL_SEPARATION = 0.67  # where there are no words to merge, as in a plain array
-N_PAIRS = 300
+FEWEST_PAIRS, MOST_PAIRS = 40, 300
 MINOR_USES = 100  # the major meaning has twice as many
 FEWEST_USES, MOST_USES = 30, 1300
 FEWEST_WORDS = 10
@@ -25,9 +25,10 @@ def homonym_separation(run: Run, encoder: Encoder, senses_of: Senses) -> float:
     """The median over merged pairs. Infinite if they do not come apart: then contexts tell nothing."""
     text = run.text.distinct
     chances = np.minimum(text.counts, MOST_USES) * (text.counts >= FEWEST_USES)
-    if np.count_nonzero(chances) < FEWEST_WORDS:
+    if (n_words := np.count_nonzero(chances)) < FEWEST_WORDS:
         return USUAL_SEPARATION
-    triples = np.random.default_rng(0).choice(len(chances), (N_PAIRS, 3), p=chances / chances.sum())
+    n_pairs = min(MOST_PAIRS, max(n_words // 2, FEWEST_PAIRS))
+    triples = np.random.default_rng(0).choice(len(chances), (n_pairs, 3), p=chances / chances.sum())
     pairs = [_unlike_pair(encoder, triple) for triple in triples.astype(np.int32)]
     wanted = np.isin(np.arange(len(chances)), pairs) * 3 * MINOR_USES
     windows = {

@@ -146,6 +146,7 @@ def test_every_rule_splits_at_its_defaults(lines, clusterer):
     assert len(fit(lines, clusterer=clusterer).most_ambiguous()) > 2
 
 
+@pytest.mark.slow
 def test_max_vocab_size_bounds_memory_and_keeps_the_common_words():
     def sentences():
         return (["the", f"once{n}", n, "cat" if n % 2 else "dog"] for n in range(400_000))
