@@ -25,7 +25,7 @@ def homonym_separation(run: Run, encoder: Encoder, senses_of: Senses) -> float:
     """The median over merged pairs. Infinite if they do not come apart: then contexts tell nothing."""
     text = run.text.distinct
     chances = np.minimum(text.counts, MOST_USES) * (text.counts >= FEWEST_USES)
-    if (n_words := np.count_nonzero(chances)) < FEWEST_WORDS:
+    if (n_words := int(np.count_nonzero(chances))) < FEWEST_WORDS:
         return USUAL_SEPARATION
     n_pairs = min(MOST_PAIRS, max(n_words // 2, FEWEST_PAIRS))
     triples = np.random.default_rng(0).choice(len(chances), (n_pairs, 3), p=chances / chances.sum())
