@@ -44,6 +44,7 @@ from sawe.models.settings import checked
 from sawe.models.start import DEFAULT_EPOCHS, Start, VectorSource, enough_epochs
 from sawe.models.word2vec import Word2Vec
 from sawe.senses import corrections, queries
+from sawe.senses.annotating import Token, annotations
 from sawe.senses.examples_file import examples_path
 from sawe.senses.history import Correction, place_to_undo
 from sawe.senses.induce import induce_senses
@@ -56,7 +57,7 @@ from sawe.senses.seeds import Seeds, check_seeds, seed_words
 from sawe.senses.sense import Sense, Senses
 from sawe.senses.spelling import UnknownWordError
 from sawe.senses.splitting import adjusted, examined, report_lost_names, to_examine, with_senses_split
-from sawe.senses.tagging import Batch, Batcher, Sentence, Token, as_tokens, keys_of
+from sawe.senses.tagging import Batch, Batcher, Sentence, as_tokens, keys_of
 from sawe.senses.teaching import moved, taught
 from sawe.senses.vectors import SenseVectors
 from sawe.support.arrays import Counts, Floats, Key
@@ -355,7 +356,7 @@ class SenseWord2Vec(Word2Vec):
         Offsets are into the string as given. Token lists have none.
         """
         batches = self.batches(sentences_in(sentences, self.reading, self._files_at))
-        return chain.from_iterable(batch.annotations() for batch in batches)
+        return chain.from_iterable(map(annotations, batches))
 
     def token_vectors(self, sentence: Sentence, soft: bool = True) -> Floats:
         """A vector for each token, of shape (n_tokens, vector_size); zero for an unknown one.

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, pairwise, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,17 +22,6 @@ _CHARACTERS_IN_TOKEN = 6
 _USES_IN_TASK = 2048
 MOST_THREADS = 8  # a batch has about that many tasks
 _MOST_FORMS = 1 << 18  # remembered from batch to batch
-
-
-class Token(NamedTuple):
-    """A token and its sense. An unknown token has no `key`, and one from a token list has no offsets."""
-
-    text: Key  # as it was written
-    start: int | None
-    end: int | None
-    key: str | None
-    name: str | None
-    probability: float | None
 
 
 def as_tokens(sentence: Iterable[Key], reading: Reading, inventory: Inventory) -> list[Key]:
@@ -123,28 +112,6 @@ class Batch:
         keys, unknown = key_of_row.take(rows), np.flatnonzero(rows < 0)
         keys[unknown] = np.fromiter(self.spell(unknown), object, len(unknown))
         return [keys[start:stop].tolist() for start, stop in pairwise(self.offsets.tolist())]
-
-    def annotations(self) -> Iterator[list[Token]]:
-        """For each sentence, its `Token`s."""
-        rows, sureness = self.likeliest()
-        columns = np.full((6, len(rows)), None, object)
-        known, placed = rows >= 0, np.zeros(len(rows), bool)
-        senses = rows[known]
-        columns[3:, known] = (
-            self.inventory.keys[senses],
-            self.inventory.table.names[senses],
-            sureness[known].astype(object),
-        )
-        if self.spans is not None:
-            placed = self.spans[:, 1] > self.spans[:, 0]
-            owners, (starts, ends) = self.sentence_of_token()[placed].tolist(), self.spans[placed].T.tolist()
-            columns[0, placed] = [
-                self.sentences[n][a:b] for n, a, b in zip(owners, starts, ends, strict=True)
-            ]
-            columns[1:3, placed] = self.spans[placed].T
-        columns[0, ~placed] = np.fromiter(self.spell(np.flatnonzero(~placed)), object)
-        tokens = list(map(tuple.__new__, repeat(Token), zip(*columns.tolist(), strict=True)))
-        return (tokens[start:stop] for start, stop in pairwise(self.offsets.tolist()))
 
     def vectors(self, soft: bool) -> Floats:
         """A row for each token: its likeliest sense's vector or, if `soft`, its senses' by probability."""
