@@ -4,6 +4,7 @@ from sawe import clusterers, utils
 from sawe.clusterers import ICE, Biscuit, ClassicBiscuit
 from sawe.corpus.readers import LineSentence, PathLineSentences, Text8Corpus, Texts
 from sawe.corpus.tables import Table
+from sawe.encoders import Transformer
 from sawe.files.archive import ModelFileError
 from sawe.models import FrozenPhrases, KeyedVectors, Phrases, SenseWord2Vec, Word2Vec
 from sawe.models.callbacks import CallbackAny2Vec
@@ -33,6 +34,7 @@ __all__ = [
     "Table",
     "Text8Corpus",
     "Texts",
+    "Transformer",
     "UnknownWordError",
     "Word2Vec",
     "clusterers",

@@ -12,12 +12,13 @@ import numpy as np
 
 from sawe.analysis.labels import FileLabeller, FileLabels, in_order, plain, top_of, value_of
 from sawe.analysis.sheets import csv_row
+from sawe.corpus.contexts import Contexts
 from sawe.corpus.numbered import Corpus, WordIds
 from sawe.corpus.quoting import quote
 from sawe.files.atomic import StrPath
 from sawe.files.streams import extension_of, name_of, write_binary
 from sawe.senses.inventory import Inventory
-from sawe.senses.uses import decide, encode, uses_of
+from sawe.senses.uses import decide, uses_of
 from sawe.support.arrays import Counts, Floats, Ids
 from sawe.support.printing import printable
 from sawe.vectors.cosine import unit
@@ -96,7 +97,7 @@ def concordance_of(
     if not text.counts[word]:
         return Concordance()
     uses = uses_of(inventory, text, word)
-    labels, probabilities = decide(inventory, uses.windows)
+    labels, probabilities = decide(inventory, uses.contexts)
     rows = inventory.offsets[word] + labels
     chosen = np.argsort(uses.positions)
     chosen = chosen if row is None else chosen[rows[chosen] == row]
@@ -105,7 +106,7 @@ def concordance_of(
         step = -1 if sort == "left" else 1
         lines.sort(key=lambda line: re.findall(r"\w+", _folded(getattr(line, sort)))[::step])
     elif sort != "position" and lines:
-        typical = _typicality(inventory, uses.windows[chosen], labels[chosen]) * probabilities[chosen]
+        typical = _typicality(inventory, uses.contexts[chosen], labels[chosen]) * probabilities[chosen]
         order = np.lexsort((typical, probabilities[chosen]) if sort == "doubt" else (-typical,))
         lines[:] = [lines[place] for place in order.tolist()]
     return lines
@@ -151,14 +152,14 @@ def in_groups(lines: Concordance, wanted: Any, known: Iterable[Any]) -> Concorda
     return Concordance(line for line in lines if value_of(line.group) in chosen)
 
 
-def _typicality(inventory: Inventory, windows: Ids, labels: Ids) -> Floats:
+def _typicality(inventory: Inventory, contexts: Contexts, labels: Ids) -> Floats:
     """Each use's cosine with the mean of its sense, less if it has little context."""
     parts = [slice(start, start + _USES_AT_ONCE) for start in range(0, len(labels), _USES_AT_ONCE)]
     members = np.eye(labels.max() + 1, dtype=np.float32)
-    sums: Any = sum(members[labels[part]].T @ encode(inventory, windows[part]).vectors for part in parts)
+    sums: Any = sum(members[labels[part]].T @ inventory.encode(contexts[part]).vectors for part in parts)
     means, found = unit(sums), np.zeros(len(labels), np.float32)
     for part in parts:  # encoded again, so that a common word needs no more memory than its windows
-        vectors, evidence, _ = encode(inventory, windows[part])
+        vectors, evidence, _ = inventory.encode(contexts[part])
         found[part] = (vectors * means[labels[part]]).sum(axis=1) * evidence / (0.1 + evidence)
     return found
 

@@ -15,7 +15,7 @@ from sawe.analysis.share_plot import Plot, plot_shares
 from sawe.analysis.tagged import Tagged
 from sawe.senses.inventory import Inventory
 from sawe.senses.sense import Sense
-from sawe.senses.uses import encode, uses_by_word
+from sawe.senses.uses import uses_by_word
 from sawe.support.arrays import Counts, Doubles, Key
 from sawe.support.checks import check_topn
 from sawe.support.printing import printable
@@ -192,7 +192,8 @@ class GroupShares:
     def _likenesses(self, words: Iterable[int]) -> Iterator[tuple[int, Likeness]]:
         inventory, tagged = self._inventory, self._tagged
         for word, uses in uses_by_word(tagged.text, words, inventory.encoder.reach, USES_COMPARED):
-            yield word, Likeness(encode(inventory, uses.windows).vectors, *tagged.places(uses.positions))
+            vectors = inventory.encoder.encode(uses.contexts).vectors  # one encoder, so that scores compare
+            yield word, Likeness(vectors, *tagged.places(uses.positions))
 
     def __repr__(self) -> str:
         return f"GroupShares<groups={len(self.groups)}, uses={self._tagged.text.counts.sum()}>"

@@ -8,7 +8,7 @@ import numpy as np
 from sawe.analysis.concordance import Concordance, groups_of_sources, lines_at
 from sawe.corpus.numbered import WordIds
 from sawe.senses.inventory import Inventory
-from sawe.senses.uses import decide, encode, uses_of
+from sawe.senses.uses import decide, sample_of
 from sawe.support.arrays import Ids
 
 _N_DOUBTFUL = 20
@@ -41,9 +41,9 @@ class Lesson:
 
 def most_doubtful(inventory: Inventory, text: WordIds, word: int, labelled: Ids) -> Concordance:
     """Without the `labelled` windows, or uses that have no context to learn from."""
-    uses, seen = uses_of(inventory, text, word, _USES_SEARCHED), {each.tobytes() for each in labelled}
-    labels, probabilities = decide(inventory, uses.windows)
-    has_context = encode(inventory, uses.windows).evidence > 0
+    uses, seen = sample_of(inventory, text, word, _USES_SEARCHED), {each.tobytes() for each in labelled}
+    labels, probabilities = decide(inventory, uses.contexts)
+    has_context = inventory.encode(uses.contexts).evidence > 0
     order = (
         n
         for n in np.argsort(probabilities).tolist()

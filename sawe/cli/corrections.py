@@ -10,7 +10,7 @@ from sawe import SenseWord2Vec
 from sawe.cli.errors import complain
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
-from sawe.cli.options import CorpusOption, Examples, Force, Json, Model, SeedsFile, Words
+from sawe.cli.options import CorpusOption, EncoderName, Examples, Force, Json, Model, SeedsFile, Words
 from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
 from sawe.cli.outputs import SENSE_MODEL, check_output
 from sawe.cli.queries import senses_named
@@ -105,6 +105,7 @@ def examine(
     granularity: Annotated[
         float | None, typer.Option(metavar="X", help="From 0, homonyms only, to 1, fine shades.")
     ] = None,
+    encoder: EncoderName = None,
     seeds: SeedsFile = None,
     reader: Reader,
     output: Output = None,
@@ -114,13 +115,14 @@ def examine(
 ) -> None:
     """Look for the senses of words, or split a sense.
 
-    A word that has several senses is divided afresh only with --n-senses or --granularity. Senses that
-    survive keep their keys and names. A model holds no text, so name the corpus again.
+    A word that has several senses is divided afresh only with --n-senses, --granularity or --encoder.
+    Senses that survive keep their keys and names. A model holds no text, so name the corpus again.
 
     \b
     Examples:
       sawe examine letters.sawe will may --corpus letters/
       sawe examine letters.sawe 'bank#1' --n-senses 2 --corpus letters/
+      sawe examine letters.sawe bank --corpus letters/ --encoder google-bert/bert-base-uncased
       sawe examine letters.sawe --seeds seeds.json --corpus letters/
     """
     if not words and seeds is None:
@@ -129,7 +131,9 @@ def examine(
     with editing(model, output, examples, force, as_data, [text, seeds]) as (source, changed):
         reader.adapt(source).workers = -1  # the model may come from another machine
         changed += [*(senses_named(source, word)[0].word for word in words or ()), *(given or ())]
-        source.examine(words or (), text, seeds=given, n_senses=n_senses, granularity=granularity)
+        source.examine(
+            words or (), text, seeds=given, n_senses=n_senses, granularity=granularity, encoder=encoder
+        )
 
 
 def history(

@@ -27,6 +27,7 @@ def info(model: ModelOrVectors, as_data: Json = False) -> None:
         print(as_json(facts))
         return
     settings = facts.pop("settings", {})
+    facts |= {f"words read by {name}": n_words for name, n_words in facts.pop("transformers", {}).items()}
     if settings:
         clusterer = settings["clusterer"]
         facts |= {"tokenizer": settings["tokenizer"], "lemmas": settings["lemmas"] or "none"}
@@ -37,7 +38,13 @@ def info(model: ModelOrVectors, as_data: Json = False) -> None:
         facts["corpus text"] = f"examples in {examples_path(model)}"
     elif settings:
         facts["corpus text"] = "none"
-    show_table((), [(name.replace("_", " "), _shown(value)) for name, value in facts.items()])
+    show_table(
+        (),
+        [
+            (name if "read by" in name else name.replace("_", " "), _shown(value))
+            for name, value in facts.items()
+        ],
+    )
 
 
 def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
@@ -54,6 +61,11 @@ def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
         "words_with_several_senses": int(inventory.is_split.sum()),
         "words_not_examined": int(statuses[[Status.TOO_RARE, Status.TOO_COMMON, Status.NOT_CHOSEN]].sum()),
         "named_senses": int(np.count_nonzero(inventory.table.names)),
+        "transformers": {
+            each.source.name: int(n_words)
+            for place, each in enumerate(inventory.transformers, 1)
+            if (n_words := np.count_nonzero(inventory.word_encoders == place))
+        },
         "has_corrections": has_corrections(model),
         "has_examples": bool(len(inventory.examples.rows)),
         "vector_size": model.vector_size,

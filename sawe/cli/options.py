@@ -53,6 +53,10 @@ MinCount = Annotated[int, typer.Option(min=0, metavar="N", help="Leave out words
 TokenizerName = Annotated[
     str | None, typer.Option(metavar="NAME", help="words, whitespace, or module:function.")
 ]
+EncoderName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A transformer's Hub name or folder: better senses, slowly."),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output, whatever it holds.")]
 Examples = Annotated[
     bool | None,

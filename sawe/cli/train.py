@@ -14,7 +14,7 @@ from sawe.cli.errors import complain
 from sawe.cli.info import facts_of
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
-from sawe.cli.options import Corpus, Examples, Force, Json, SeedsFile, find_function
+from sawe.cli.options import Corpus, EncoderName, Examples, Force, Json, SeedsFile, find_function
 from sawe.cli.output import as_json
 from sawe.cli.outputs import CHECKPOINT, SENSE_MODEL, check_output
 from sawe.cli.seeds import read_seeds, read_terms
@@ -51,6 +51,7 @@ def train(
     granularity: Annotated[
         float | None, _setting("From 0, homonyms only, to 1, fine shades.", "granularity", "X")
     ] = None,
+    encoder: EncoderName = None,
     seeds: SeedsFile = None,
     keep: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Carry over this model's keys and corrections.")

@@ -53,6 +53,10 @@ class Split(NamedTuple):
         """Nearest by Euclidean distance, as -|x - r|^2 / 2 = x . r - |r|^2 / 2 + a constant."""
         return cls(representatives, -0.5 * np.square(representatives).sum(axis=1), sizes, counts)
 
+    def nearest(self, vectors: Floats) -> Counts:
+        """The best representative for each."""
+        return np.asarray((vectors @ self.representatives.T + self.biases).argmax(axis=1))
+
 
 class Plan(NamedTuple):
     """How a clusterer will split the words of one corpus."""

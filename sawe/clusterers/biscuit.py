@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from sawe._kernels import cluster
 from sawe.clusterers.base import Clusterer, Decision, Plan, Sample, Split
-from sawe.clusterers.calibration import USUAL_SEPARATION, homonym_separation
+from sawe.clusterers.calibration import CONTEXTUAL, STATIC, homonym_separation
 from sawe.corpus._uses import independent
 from sawe.encoders import ICE, Encoder
-from sawe.support.arrays import Floats, Mask
+from sawe.support.arrays import Counts, Doubles, Floats, Mask
 from sawe.support.checks import real_number, whole_number
 from sawe.training.run import Run, Schedule
 from sawe.vectors.cosine import unit
@@ -54,7 +54,7 @@ class Biscuit(Clusterer):
     max_words: int | None = None
     max_uses: int = 1300
 
-    _of_homonyms = USUAL_SEPARATION
+    _regime, _of_homonyms = STATIC, np.array(STATIC.usual)
 
     def check(self) -> None:
         super().check()
@@ -65,10 +65,10 @@ class Biscuit(Clusterer):
 
     def prepare(self, run: Run, encoder: Encoder, examined: Mask, passes: Schedule | None) -> Plan:
         """Learn how far apart the meanings of a homonym lie in this corpus."""
-        if self.n_senses or not examined.any():
-            return Plan(self.split, encoder)
-        calibrated = copy(self)
-        calibrated._of_homonyms = homonym_separation(run, encoder, Biscuit().senses_if_any)
+        calibrated, plain = copy(self), Biscuit()
+        calibrated._regime = plain._regime = regime = CONTEXTUAL if encoder.IS_CONTEXTUAL else STATIC
+        if examined.any() and not self.n_senses:
+            calibrated._of_homonyms = homonym_separation(run, encoder, regime, plain.senses_if_any)
         return Plan(calibrated.split, encoder)
 
     def split(self, sample: Sample) -> Split | None:
@@ -78,30 +78,33 @@ class Biscuit(Clusterer):
         split, separation = self.senses_if_any(sample)
         if self.n_senses:
             return split
-        excess = separation / self._of_homonyms - self._chosen(BAR)
+        excess = (separation / self._of_homonyms * self._regime.weights).max() - self._chosen(BAR)
         confidence = float(1 / (1 + np.exp(-excess / DOUBT))) if split else 0.0
         return (split if split and excess > 0 else Split.whole(sample))._replace(confidence=confidence)
 
-    def senses_if_any(self, sample: Sample) -> tuple[Split | None, float]:
+    def senses_if_any(self, sample: Sample) -> tuple[Split | None, Doubles]:
         """The senses that a word has if it has several, and how far apart they lie."""
         kept = independent(sample.windows) if sample.windows.size else slice(None)
         ices = sample.vectors[kept]
         most = min(max(self.representatives, 2 * (self.n_senses or 0)), cluster.MOST_REPRESENTATIVES)
         n_kept = min(most, max(len(ices) // USES_PER_REPRESENTATIVE, min(self.n_senses or 0, len(ices))))
         if n_kept < 2:
-            return None, 0.0
+            return None, np.zeros(1)
         sums = np.zeros((n_kept, ices.shape[1]), np.float32)
         cluster.absorb(ices, _peeked_cosine(ices), sums, np.zeros(n_kept, np.int64))
-        groups = cluster.Groups(ices, sample.cores[kept] if sample.cores.size else ices, sums)
+        cores = sample.cores[kept] if sample.cores.size else ices
+        groups = cluster.Groups(ices, cores, sums)
         groups.settle(4)
-        groups.cut(self._chosen(CUT), self.n_senses or 0)
+        groups.cut(self._chosen(CUT) * self._regime.cut, self.n_senses or 0)
         groups.settle(1)
         if len(groups) < 2:
-            return None, 0.0
+            return None, np.zeros(1)
         sums, counts = groups.totals()
         biases = np.log(counts, dtype=np.float32) / (2 * cluster.GROUP_SHARPNESS)  # as they settled
         split = Split(unit(sums), biases, np.ones(len(sums), np.int64), np.ceil(counts).astype(np.int64))
-        return split, groups.separation()
+        if self._regime is CONTEXTUAL:
+            return split, np.array([groups.separation(), contrast(cores, split.nearest(ices))])
+        return split, np.array([groups.separation()])
 
     def _rows_of(self, X: ArrayLike, is_first: bool = False) -> Floats:
         rows = unit(super()._rows_of(X, is_first))
@@ -123,6 +126,21 @@ class Biscuit(Clusterer):
 
     def _chosen(self, values: tuple[float, float, float]) -> float:
         return float(np.interp(self.granularity, (0, 0.5, 1), values))
+
+
+def contrast(vectors: Floats, labels: Counts) -> float:
+    """The squared distance between two groups' means over the spread within them, averaged by size.
+
+    Unlike a cosine it ignores what all uses share, which for a transformer is most of a rare word's vector.
+    """
+    members = np.eye(labels.max() + 1)[labels]
+    members = members[:, members.sum(axis=0) > 1]
+    sums, sizes = members.T @ vectors, members.sum(axis=0)
+    pairs = np.outer(sizes, sizes) - np.diag(sizes)
+    dots = (sums @ sums.T - np.diag(np.square(vectors).sum(axis=1) @ members)) / pairs  # of different uses
+    within = np.add.outer(dots.diagonal(), dots.diagonal())
+    np.fill_diagonal(pairs, 0)
+    return float((pairs * (within - 2 * dots) / np.maximum(2 - within, 1e-3)).sum() / max(pairs.sum(), 1))
 
 
 def _peeked_cosine(ices: Floats) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from sawe._kernels import cluster, core, padded, padded_width
 from sawe.clusterers.base import Plan, Sample, Split
 from sawe.clusterers.streams import StreamClusterer
+from sawe.corpus.contexts import Contexts
 from sawe.corpus.sampling import sample_uses
 from sawe.encoders import Encoder
 from sawe.support.arrays import Floats, Ids, Mask
@@ -109,7 +110,7 @@ class LiveStream:
         positions = block.kept[places].astype(np.int64) + reach
         draws = np.random.default_rng(block.seed).random(len(places))
         for lock, (start, stop) in enumerate(pairwise(np.searchsorted(slots, self._lock_bounds).tolist())):
-            ices = self.encoder.encode(ids, positions[start:stop]).vectors
+            ices = self.encoder.encode(Contexts(ids, positions[start:stop])).vectors
             with self._locks[lock]:
                 senses = self._stream.assign(ices, slots[start:stop], draws[start:stop])
             rows[places[start:stop]] = self.n_words + slots[start:stop] * self.rule.max_senses + senses

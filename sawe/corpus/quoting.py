@@ -1,16 +1,19 @@
-"""Cuts the wording around tokens out of a corpus."""
+"""Cuts the wording around tokens out of a corpus: quotations for readers, and excerpts for a transformer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from sawe.corpus import layout
-from sawe.corpus.numbered import Corpus
-from sawe.support.arrays import Counts, Ids, offsets_of
+from sawe.corpus.numbered import Corpus, Piece
+from sawe.support.arrays import Counts, Mask, offsets_of
 
-REACH = 12  # tokens to each side
-_LONGEST_SIDE = 300  # characters
+REACH = 12  # tokens to each side of a quotation
+_LONGEST_SIDE, _LONGEST_EXCERPT = 300, 3000  # characters
+# A longer passage is read in windows on a fixed grid, so that the tokens in a window's middle share it,
+# and no token's window depends on which others are asked for.
+_LONGEST_WHOLE, _WINDOW, _STRIDE = 40, 32, 16  # tokens
 
 
 class Quotes(NamedTuple):
@@ -22,52 +25,116 @@ class Quotes(NamedTuple):
     lines: Counts
 
 
+class Excerpt(NamedTuple):
+    """Text as it was written, and where one token starts and ends in it."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Wording(NamedTuple):
+    """Marked text, with the span and the passage of each token."""
+
+    text: str
+    spans: Counts
+    passages: Counts
+    is_original: bool
+
+    @classmethod
+    def around(
+        cls,
+        tokens: Counts,
+        is_break: Mask,
+        written: tuple[str, Counts] | None,
+        forms: Callable[[], Iterable[object]],
+    ) -> Wording:
+        """The `written` text; or the `forms` with spaces between, if that has no place for these `tokens`."""
+        passages = np.cumsum(is_break)[~is_break]
+        # A token that the user's function has rewritten has an empty span.
+        if written is not None and np.diff(written[1][tokens]).all():
+            return cls(*written, passages, True)
+        spelled = list(map(str, forms()))
+        sizes = np.fromiter(map(len, spelled), np.int64, len(spelled))
+        starts = offsets_of(sizes + 1)[:-1]
+        return cls(" ".join(spelled), np.column_stack([starts, starts + sizes]), passages, False)
+
+    def quotations(self, tokens: Counts) -> tuple[list[str], Counts]:
+        """The text around each token, and the token's span in that."""
+        first, after = self._passages_of(tokens)
+        first, after = np.maximum(tokens - REACH, first), np.minimum(tokens + REACH + 1, after)
+        texts, marks = self._cut(tokens, first, after, _LONGEST_SIDE)
+        if not layout.is_marked(self.text):
+            return texts, marks
+        readable = list(map(_readable, texts, marks.tolist()))
+        return [each.text for each in readable], np.array([each[1:] for each in readable])
+
+    def excerpts(self, tokens: Counts) -> list[Excerpt]:
+        """The passage of each token, or its window of a long one."""
+        first, after = self._passages_of(tokens)
+        width = np.where(after - first > _LONGEST_WHOLE, _WINDOW, after - first)
+        steps = (tokens - first - (_WINDOW - _STRIDE) // 2) // _STRIDE
+        first = np.clip(first + steps * _STRIDE, first, after - width)
+        texts, marks = self._cut(tokens, first, first + width, _LONGEST_EXCERPT)
+        return list(map(_readable, texts, marks.tolist()))
+
+    def without(self, tokens: Counts) -> Wording:
+        """With these tokens blanked out."""
+        text = self.text
+        for start, end in self.spans[tokens].tolist():
+            text = text[:start] + layout.BLANK * (end - start) + text[end:]
+        return self._replace(text=text)
+
+    def _passages_of(self, tokens: Counts) -> tuple[Counts, Counts]:
+        own = self.passages[tokens]
+        return np.searchsorted(self.passages, own), np.searchsorted(self.passages, own, "right")
+
+    def _cut(self, tokens: Counts, first: Counts, after: Counts, longest: int) -> tuple[list[str], Counts]:
+        text, spans, marks = self.text, self.spans, self.spans[tokens]
+        starts = np.maximum(spans[first, 0], marks[:, 0] - longest)
+        # Up to the next token or the end of the passage, so that closing punctuation is kept.
+        ends = np.minimum(np.append(spans[:, 0], len(text))[after], marks[:, 1] + longest)
+        lasts = np.minimum(spans[after - 1, 1], ends)
+        texts = [
+            text[start:last] + text[last:end].partition("\n")[0].partition(layout.STOP)[0].rstrip()
+            for start, last, end in zip(starts.tolist(), lasts.tolist(), ends.tolist(), strict=True)
+        ]
+        return texts, marks - starts[:, None]
+
+
 def quote(corpus: Corpus, positions: Counts) -> Iterator[Quotes]:
     """The part of its passage around each of these rising `positions`, in their order."""
+    for piece, wording, tokens in _wordings(corpus, positions):
+        lines = 0 * tokens
+        if piece.line and wording.is_original:
+            lines = np.searchsorted(layout.line_ends(wording.text), wording.spans[tokens, 0]) + piece.line
+        yield Quotes(piece.document, *wording.quotations(tokens), lines)
+
+
+def excerpts_at(corpus: Corpus, positions: Counts) -> list[Excerpt]:
+    """One for each of `positions`, which may come in any order."""
+    rising, places = np.unique(positions, return_inverse=True)
+    found = [each for _, wording, tokens in _wordings(corpus, rising) for each in wording.excerpts(tokens)]
+    return [found[place] for place in places.tolist()]
+
+
+def _wordings(corpus: Corpus, positions: Counts) -> Iterator[tuple[Piece, Wording, Counts]]:
+    """The pieces that hold these rising `positions`, and the tokens that stand there."""
+
+    def wording_of(piece: Piece, places: Counts) -> tuple[Piece, Wording, Counts]:
+        numbers = corpus.numbers(piece.start, piece.stop)
+        tokens = np.cumsum(numbers > 0)[places] - 1
+
+        def forms() -> Iterable[object]:
+            return map(corpus.forms.__getitem__, numbers[numbers > 0].tolist())
+
+        return piece, Wording.around(tokens, numbers == 0, corpus.wording(piece), forms), tokens
+
     bounds = np.searchsorted(positions, [piece.start for piece in corpus.pieces] + [len(corpus)])
     for index in np.flatnonzero(np.diff(bounds)).tolist():
         piece = corpus.pieces[index]
-        numbers = corpus.numbers(piece.start, piece.stop)
-        centres = np.cumsum(numbers > 0)[positions[bounds[index] : bounds[index + 1]] - piece.start] - 1
-        wording = corpus.wording(piece)
-        # A token that the user's function has rewritten has no place in the text.
-        if wording is None or not np.diff(wording[1][centres]).all():
-            wording, piece = (
-                _spelled_out([corpus.forms[n] for n in numbers[numbers > 0].tolist()]),
-                piece._replace(line=0),
-            )
-        text, spans = wording
-        lines = (
-            np.searchsorted(layout.line_ends(text), spans[centres, 0]) + piece.line
-            if piece.line
-            else 0 * centres
-        )
-        yield Quotes(piece.document, *_cut(text, spans, numbers, centres), lines)
+        yield wording_of(piece, positions[bounds[index] : bounds[index + 1]] - piece.start)
 
 
-def _spelled_out(forms: list[object]) -> tuple[str, Counts]:
-    tokens = list(map(str, forms))
-    sizes = np.fromiter(map(len, tokens), np.int64, len(tokens))
-    starts = offsets_of(sizes + 1)[:-1]
-    return " ".join(tokens), np.column_stack([starts, starts + sizes])
-
-
-def _cut(text: str, spans: Counts, numbers: Ids, centres: Counts) -> tuple[list[str], Counts]:
-    passages = np.cumsum(numbers == 0)[numbers > 0]
-    first = np.maximum(centres - REACH, np.searchsorted(passages, passages[centres]))
-    after = np.minimum(centres + REACH + 1, np.searchsorted(passages, passages[centres], "right"))
-    marks = spans[centres]
-    starts = np.maximum(spans[first, 0], marks[:, 0] - _LONGEST_SIDE)
-    # Up to the next token or the end of the passage, so that closing punctuation is kept.
-    ends = np.minimum(np.append(spans[:, 0], len(text))[after], marks[:, 1] + _LONGEST_SIDE)
-    lasts = np.minimum(spans[after - 1, 1], ends)
-    texts = [
-        text[start:last] + text[last:end].partition("\n")[0].partition(layout.STOP)[0].rstrip()
-        for start, last, end in zip(starts.tolist(), lasts.tolist(), ends.tolist(), strict=True)
-    ]
-    marks = marks - starts[:, None]
-    if layout.is_marked(text):
-        for i, (start, end) in enumerate(marks.tolist()):
-            marks[i] = len(layout.readable(texts[i][:start])), len(layout.readable(texts[i][:end]))
-        texts = list(map(layout.readable, texts))
-    return texts, marks
+def _readable(text: str, marks: list[int]) -> Excerpt:
+    return Excerpt(layout.readable(text), *(len(layout.readable(text[:mark])) for mark in marks))

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sawe.corpus._uses import pick
-from sawe.corpus.numbered import WordIds
+from sawe.corpus.contexts import Contexts
+from sawe.corpus.numbered import Corpus, WordIds
+from sawe.corpus.quoting import excerpts_at
 from sawe.support.arrays import Counts, Ids, offsets_of
 from sawe.support.threads import run_all
 
@@ -26,14 +28,23 @@ class Uses(NamedTuple):
     positions: Counts  # in the corpus
     windows: Ids  # a row of word ids for each use, with the word in the middle
     forms: Ids  # how the word is written there, as a number of the corpus
+    corpus: Corpus
+
+    @property
+    def contexts(self) -> Contexts:
+        """For an encoder."""
+        return Contexts.of_windows(self.windows, lambda rows: excerpts_at(self.corpus, self.positions[rows]))
+
+    def by_word(self) -> Iterator[tuple[int, Uses]]:
+        """Each word with its own."""
+        return ((word, self.part(place, place + 1)) for place, word in enumerate(self.words.tolist()))
 
     def part(self, first: int, last: int) -> Uses:
         """The uses of `words[first:last]`."""
         rows = slice(self.offsets[first], self.offsets[last])
         offsets = self.offsets[first : last + 1] - rows.start
-        return Uses(
-            self.words[first:last], offsets, self.positions[rows], self.windows[rows], self.forms[rows]
-        )
+        columns = self.positions[rows], self.windows[rows], self.forms[rows]
+        return Uses(self.words[first:last], offsets, *columns, self.corpus)
 
     def chunks(self) -> list[Uses]:
         """Parts that are each a short task for one thread."""
@@ -56,10 +67,10 @@ def sample_uses(
 
     words = np.flatnonzero(sizes).astype(np.int32)
     nothing = np.zeros((len(positions), 0), np.int32)
-    everything = Uses(words, offsets_of(sizes[words]), positions, nothing, nothing)
+    everything = Uses(words, offsets_of(sizes[words]), positions, nothing, nothing, text.corpus)
     for bounds in _cuts(everything.offsets, max(_USES_IN_BATCH, len(positions) // _MOST_BATCHES)):
         batch = everything.part(*bounds)
-        yield Uses(*batch[:3], *_windows_at(text, batch.positions, reach, workers))
+        yield Uses(*batch[:3], *_windows_at(text, batch.positions, reach, workers), text.corpus)
 
 
 def _cuts(offsets: Counts, size: int) -> Iterator[tuple[int, int]]:

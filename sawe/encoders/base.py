@@ -6,8 +6,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from sawe.corpus.contexts import Contexts
 from sawe.files.archive import Archive, State
-from sawe.support.arrays import Counts, Floats, Ids, Mask
+from sawe.support.arrays import Floats, Ids, Mask
 from sawe.training.run import Run
 
 
@@ -20,12 +21,10 @@ class Encoding(NamedTuple):
 
 
 class Encoder(ABC):
-    """Turns uses of words into unit vectors. It is frozen, so that later training moves no decision.
+    """Turns uses of words into unit vectors. It is frozen, so that later training moves no decision."""
 
-    A subclass is listed in `ENCODERS` under its `KIND`, by which a model file finds it again.
-    """
-
-    KIND: ClassVar[str]
+    IS_CONTEXTUAL: ClassVar[bool] = False  # it reads text: slowly, and on threads of its own
+    USES_AT_ONCE: ClassVar[int] = 2048  # their vectors stay in cache
 
     @property
     @abstractmethod
@@ -37,13 +36,44 @@ class Encoder(ABC):
     def reach(self) -> int:
         """The farthest token that can change a vector."""
 
+    @property
+    def most_uses(self) -> int:
+        """Of one word, that it can afford to read."""
+        return 2**62
+
     @abstractmethod
-    def encode(self, ids: Ids, positions: Counts, with_cores: bool = False) -> Encoding:
-        """The uses at `positions` among word `ids`, which hold BREAK between passages. For any thread."""
+    def encode(self, contexts: Contexts, with_cores: bool = False) -> Encoding:
+        """A row for each use. Any thread may call it."""
 
     @abstractmethod
     def encode_definition(self, words: Ids) -> Floats:
         """Where the vectors point of uses that are about `words`."""
+
+    def encode_windows(self, windows: Ids, with_cores: bool = False) -> Encoding:
+        """The use in the middle of each row."""
+        return self.encode(Contexts.of_windows(windows), with_cores)
+
+    def encode_merged(self, contexts: Contexts, major: int, minor: int) -> Encoding:
+        """Uses of two words, with cores, as if they were one word; `major` has two thirds of them."""
+        windows = contexts.windows(self.reach)
+        return self.encode_windows(np.where(windows == minor, np.int32(major), windows), with_cores=True)
+
+    def sense_vectors(self, vectors: Floats, of_senses: Floats, of_words: Floats) -> Floats:
+        """From the word's vector, and the sums of a sense's and the word's cores; a row for each sense."""
+        return vectors
+
+    def following(self, outputs: Floats) -> Self:
+        """One that reads these output vectors while they train; itself, if it reads none."""
+        return self
+
+
+class StaticEncoder(Encoder):
+    """One that is made of a model's word vectors, and serves all words that have no transformer.
+
+    A subclass is listed in `ENCODERS` under its `KIND`, by which a model file finds it again.
+    """
+
+    KIND: ClassVar[str]
 
     @abstractmethod
     def extended(self, run: Run) -> Self:
@@ -58,27 +88,10 @@ class Encoder(ABC):
     def from_archive(cls, archive: Archive, meta: dict[str, Any], n_words: int, vector_size: int) -> Self:
         """The saved encoder, checked before any kernel sees it."""
 
-    def encode_windows(self, windows: Ids, with_cores: bool = False) -> Encoding:
-        """The use in the middle of each row."""
-        n_uses, length = windows.shape
-        return self.encode(windows.ravel(), np.arange(n_uses) * length + length // 2, with_cores)
-
-    def encode_merged(self, windows: Ids, major: int, minor: int) -> Encoding:
-        """Uses of two words, with cores, as if they were one word; `major` has two thirds of them."""
-        return self.encode_windows(np.where(windows == minor, np.int32(major), windows), with_cores=True)
-
-    def sense_vectors(self, vectors: Floats, of_senses: Floats, of_words: Floats) -> Floats:
-        """From the word's vector, and the sums of a sense's and the word's cores; a row for each sense."""
-        return vectors
-
-    def following(self, outputs: Floats) -> Self:
-        """One that reads these output vectors while they train; itself, if it reads none."""
-        return self
-
     def function_words(self, run: Run) -> Mask:
         """The words that go with any context, as far as it can tell."""
         return np.zeros(len(run.inputs), bool)
 
 
 # Builds an encoder once the word passes are done. `ICE` is one.
-type Recipe = Callable[[Run], Encoder]
+type Recipe = Callable[[Run], StaticEncoder]

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from sawe._kernels import core, padded, padded_width
+from sawe.corpus.contexts import Contexts
 from sawe.corpus.numbered import BREAK, UNKNOWN, WordIds
-from sawe.encoders.base import Encoder, Encoding
+from sawe.encoders.base import Encoding, StaticEncoder
 from sawe.encoders.recipe import ICE
 from sawe.files.archive import Archive, State
 from sawe.support.arrays import Counts, Floats, Ids, Mask
@@ -29,7 +30,7 @@ _LONGEST_DOCUMENT = 1000  # tokens, so that a corpus on one line still has an ID
 
 
 @dataclass(frozen=True, eq=False)
-class IceEncoder(Encoder):
+class IceEncoder(StaticEncoder):
     """Every array but the last two has a row for each word."""
 
     KIND: ClassVar[str] = "ice"
@@ -97,8 +98,8 @@ class IceEncoder(Encoder):
     def reach(self) -> int:
         return max(self.ice.window or 0, _N_SLOTS // 2)
 
-    def encode(self, ids: Ids, positions: Counts, with_cores: bool = False) -> Encoding:
-        return Encoding(*self._kernel.embed(ids, positions, with_cores and self.ice.gate))
+    def encode(self, contexts: Contexts, with_cores: bool = False) -> Encoding:
+        return Encoding(*self._kernel.embed(contexts.ids, contexts.positions, with_cores and self.ice.gate))
 
     def encode_definition(self, words: Ids) -> Floats:
         """Their mean, with function words counting little."""
@@ -106,8 +107,9 @@ class IceEncoder(Encoder):
         ice[: self.table.shape[1]] = content_weights(self.frequencies[words]) @ unit(self.table[words])
         return unit(ice)
 
-    def encode_merged(self, windows: Ids, major: int, minor: int) -> Encoding:
+    def encode_merged(self, contexts: Contexts, major: int, minor: int) -> Encoding:
         """Training would give the merged word each part's direction by the root of its share."""
+        windows = contexts.windows(self.reach)
         merged = np.where(windows == minor, major, windows)
         words, ids = np.unique(np.append(merged, [BREAK, UNKNOWN]), return_inverse=True)
         small = replace(self, **{name: getattr(self, name)[words[2:]] for name in _BY_WORD})

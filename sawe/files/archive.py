@@ -28,7 +28,7 @@ from sawe.files.streams import (
 from sawe.support.arrays import Bytes, Key
 from sawe.support.messages import Message, Option
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 type Arrays = dict[str, NDArray[Any]]
 type State = tuple[dict[str, Any], Arrays]  # the metadata and arrays of a model, or of a part of one

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
+from sawe._kernels import WIDEST_LANES
 from sawe.files.archive import (
     Archive,
     ModelFileError,
@@ -72,9 +73,10 @@ def read_model(source: StrPath | BinaryIO, kind: str, mmap: str | None) -> Archi
     """A file of this `kind`, in the present format whatever format it was saved in."""
     archive = read_archive(source, mmap)
     _require_kind(archive.name, archive.kind, kind)
-    if archive.version == 1 and "senses" in archive.meta:
-        with archive.reading():
-            _upgrade_from_format_1(archive)
+    with archive.reading():
+        for version, upgrade in ((1, _upgrade_from_format_1), (2, _upgrade_from_format_2)):
+            if archive.version <= version and "senses" in archive.meta:
+                upgrade(archive)
     return archive
 
 
@@ -155,6 +157,14 @@ def _upgrade_from_format_1(archive: Archive) -> None:
         archive.arrays["senses.confidences"] = np.full(n_senses, -1, np.float32)
         archive.arrays["senses.kinds"] = np.zeros(n_senses, np.uint8)
         del inventory["decision"]["least_prior"]
+
+
+def _upgrade_from_format_2(archive: Archive) -> None:
+    if inventory := archive.meta.get("inventory"):
+        inventory["transformers"], arrays = [], archive.arrays
+        for table in ("senses", "history.senses") if "history" in archive.meta else ("senses",):
+            arrays[f"{table}.encoders"] = np.zeros(len(arrays[f"{table}.words"]), np.uint8)
+            arrays[f"{table}.representatives"] = arrays[f"{table}.representatives"].reshape(-1, WIDEST_LANES)
 
 
 def _require_kind(name: str, found: str, wanted: str) -> None:

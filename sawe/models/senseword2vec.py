@@ -12,12 +12,12 @@ import numpy as np
 import xxhash
 from threadpoolctl import threadpool_limits
 
-from sawe.analysis.concordance import ORDERS, Concordance, Line, concordance_of, groups_of_sources, in_groups
+from sawe.analysis.concordance import ORDERS, Concordance, concordance_of, groups_of_sources, in_groups
 from sawe.analysis.groups import GroupShares
 from sawe.analysis.labels import FileLabels, check_bin
 from sawe.analysis.lesson import Lesson, most_doubtful
 from sawe.analysis.tagged import Documents, Labels, Tagged, labelled
-from sawe.clusterers import clusterer_from_json, clusterer_to_json, find_clusterer
+from sawe.clusterers import Biscuit, clusterer_from_json, clusterer_to_json, find_clusterer
 from sawe.clusterers.streams import StreamClusterer
 from sawe.corpus.documents import sentences_in
 from sawe.corpus.files import Encodings, Files, Patterns, check_encodings
@@ -35,9 +35,12 @@ from sawe.corpus.tokenizers import (
     find_tokenizer,
 )
 from sawe.corpus.vocabulary import TrimRule
-from sawe.encoders import ICE, Recipe
+from sawe.encoders import ICE, Recipe, Transformer
+from sawe.encoders.pretrained import TransformerChoice
+from sawe.encoders.transformer import with_transformer
 from sawe.files.archive import fingerprint
 from sawe.files.atomic import StrPath
+from sawe.models.lookup import GivenUse, Lookup
 from sawe.models.phrases import with_phrases
 from sawe.models.saving import class_only, read_model, read_senses, senses_state, trained_state, write_model
 from sawe.models.settings import checked
@@ -51,13 +54,18 @@ from sawe.senses.induce import induce_senses
 from sawe.senses.inventory import Inventory
 from sawe.senses.keeping import Unmatched, corrected_words, kept
 from sawe.senses.measures import METRICS, ambiguities, sense_similarity
-from sawe.senses.queries import Use
 from sawe.senses.scope import first_scope, update_scope
 from sawe.senses.seeds import Seeds, check_seeds, seed_words
 from sawe.senses.sense import Sense, Senses
-from sawe.senses.spelling import UnknownWordError
-from sawe.senses.splitting import adjusted, examined, report_lost_names, to_examine, with_senses_split
-from sawe.senses.tagging import Batch, Batcher, Sentence, as_tokens, keys_of
+from sawe.senses.splitting import (
+    adjusted,
+    examined,
+    report_lost_names,
+    to_examine,
+    with_encoder,
+    with_senses_split,
+)
+from sawe.senses.tagging import Batch, Batcher, Sentence, keys_of
 from sawe.senses.teaching import moved, taught
 from sawe.senses.vectors import SenseVectors
 from sawe.support.arrays import Counts, Floats, Key
@@ -69,8 +77,6 @@ from sawe.training.run import Run, Schedule
 from sawe.vectors import KeyedVectors
 from sawe.vectors.cosine import random_units
 from sawe.vectors.keyed_vectors import is_key
-
-type GivenUse = Sentence | tuple[Sentence, int | str] | Line
 
 MOST_DIMENSIONS = 2048  # finding the vectors' principal axes takes their cube, and cannot be interrupted
 _PLAIN_SETTINGS = ("sense_epochs", "sense_alpha", "sense_min_alpha", "encoding")
@@ -87,7 +93,8 @@ class SenseWord2Vec(Word2Vec):
     clusterer
         A name in `sawe.clusterers.CLUSTERERS`, one of those objects, or a scikit-learn clustering estimator.
     encoder
-        How a use becomes a vector, such as `ICE(window=10)`. By default, the clusterer's `ice`.
+        How a use becomes a vector, such as `ICE(window=10)`. By default, the clusterer's `ice`. The name or
+        folder of a transformer has that read every word that can split, which wants a GPU; see `examine`.
     granularity
         For the default clusterer: from 0, for homonyms only, to 1, for fine shades. Its default is 0.5.
     seeds
@@ -132,7 +139,7 @@ class SenseWord2Vec(Word2Vec):
         corpus_file: StrPath | None = None,
         *,
         clusterer: object = "biscuit",
-        encoder: Recipe | None = None,
+        encoder: Recipe | TransformerChoice | None = None,
         granularity: float | None = None,
         seeds: Seeds | None = None,
         tokenizer: TokenizerChoice | None = None,
@@ -200,7 +207,8 @@ class SenseWord2Vec(Word2Vec):
         if isinstance(terms, str | os.PathLike):
             raise TypeError("terms must be a list of strings, such as ['yellow fever']")
         self.reading, self.joined_lines = Reading(WHITESPACE, lines, lemmas, tuple(terms or ())), 0
-        self.encoder, self.encoding, self.tokenizer = encoder, encoding, tokenizer
+        self.encoder = Transformer.of(encoder) if isinstance(encoder, str | os.PathLike) else encoder
+        self.encoding, self.tokenizer = encoding, tokenizer
         self.include, self.exclude = include, exclude
         self._check_settings()
         if not self.sense_epochs and (sense_alpha, sense_min_alpha) != (None, None):
@@ -283,7 +291,7 @@ class SenseWord2Vec(Word2Vec):
             "terms": self.terms,
             "lines": self.reading.lines,
             "clusterer": clusterer_to_json(self.clusterer),
-            "encoder": asdict(self.encoder) if type(self.encoder) is ICE else None,
+            "encoder": asdict(self.encoder) if type(self.encoder) in (ICE, Transformer) else None,  # type: ignore[arg-type]
         }
 
     @overload  # type: ignore[override]
@@ -322,14 +330,14 @@ class SenseWord2Vec(Word2Vec):
     def senses(self, word: Key) -> Senses:
         """The senses of `word`, in the order of their keys. An unknown word is an `UnknownWordError`."""
         inventory = self.inventory
-        return Senses(Sense(inventory, row) for row in inventory.rows_of(self._id_of(word)))
+        return Senses(Sense(inventory, row) for row in inventory.rows_of(self._lookup.id_of(word)))
 
     def disambiguate(self, tokens: Sentence, position: int | str) -> Floats:
         """The probability of each sense of one word in its context, in the order of `senses`.
 
         `tokens` is a list or a string. `position` is a token's index or, if it stands there once, the word.
         """
-        return queries.sense_probabilities(self.inventory, self._use(tokens, position))
+        return queries.sense_probabilities(self.inventory, self._lookup.use(tokens, position))
 
     def explain(
         self, tokens: Sentence, position: int | str, topn: int | None = 10
@@ -339,7 +347,7 @@ class SenseWord2Vec(Word2Vec):
         Each comes with the log odds that the likeliest sense loses when the word is hidden; a word that
         speaks for another sense has a negative one. A word with one sense has nothing to explain.
         """
-        return queries.context_effects(self.inventory, self._use(tokens, position))[: check_topn(topn)]
+        return queries.context_effects(self.inventory, self._lookup.use(tokens, position))[: check_topn(topn)]
 
     def tag(self, sentences: Iterable[Sentence], names: bool = False) -> Iterator[list[Key]]:
         """For each sentence, lazily, the `sv` key of each token. Unknown tokens are left as they are.
@@ -367,7 +375,7 @@ class SenseWord2Vec(Word2Vec):
 
     def context_vectors(self, uses: Iterable[tuple[Sentence, int | str]]) -> Floats:
         """The encoder's vector of each `(tokens, position)`, for a clusterer to work on directly."""
-        return queries.encode_uses(self.inventory, [self._use(*use) for use in uses])
+        return queries.encode_uses(self.inventory, [self._lookup.use(*use) for use in uses])
 
     def similarity_in_context(
         self, tokens_a: Sentence, i: int | str, tokens_b: Sentence, j: int | str, metric: str = "avgSimC"
@@ -378,7 +386,7 @@ class SenseWord2Vec(Word2Vec):
         likeliest two), "avgSim" or "maxSim" (over all pairs), or "globalSim" (of the word vectors).
         """
         one_of("metric", metric, METRICS)
-        inventory, a, b = self.inventory, self._use(tokens_a, i), self._use(tokens_b, j)
+        inventory, a, b = self.inventory, self._lookup.use(tokens_a, i), self._lookup.use(tokens_b, j)
         if metric == "globalSim":
             return float(self._wv.similarity(inventory.words[a.word], inventory.words[b.word]))
         first, second = (inventory.table.vectors[inventory.rows_of(use.word)] for use in (a, b))
@@ -431,7 +439,7 @@ class SenseWord2Vec(Word2Vec):
         group, or a list of them; groups come from subfolders, a `Table`, or `labels` by file name.
         """
         one_of("sort", sort, ORDERS)
-        (word_id, row), width = self._word_or_sense(word), check_bin(bin)
+        (word_id, row), width = self._lookup.word_or_sense(word), check_bin(bin)
         text = self.read(corpus).in_vocabulary(self.inventory.index)
         groups = groups_of_sources(text.corpus, labels, width)
         lines = concordance_of(self.inventory, text, word_id, row, sort, groups)
@@ -463,24 +471,33 @@ class SenseWord2Vec(Word2Vec):
         seeds: Seeds | None = None,
         n_senses: int | None = None,
         granularity: float | None = None,
+        encoder: TransformerChoice | None = None,
     ) -> None:
         """Look for the senses of words, however rare or common; split senses, given by key; or use `seeds`.
 
-        A word that has several senses is divided afresh only with `n_senses` or `granularity`. Senses that
-        survive keep their keys and names, and the others get numbers never used before.
+        A word that has several senses is divided afresh only with `n_senses`, `granularity` or `encoder`.
+        Senses that survive keep their keys and names, and the others get numbers never used before.
+
+        `encoder` is the name or folder of a masked language model, which from then on finds and tags the
+        senses of these words; or "ice", which gives them back to the model's own encoder.
         """
         before, clusterer = self.inventory, adjusted(self.clusterer, n_senses, granularity)
         check_seeds(seeds or {})
         seeded = seed_words(seeds or {}, before.index, self.tokenize)
-        asked = map(self._word_or_sense, [words] if isinstance(words, str | int | np.integer) else words)
-        chosen, rows = to_examine(before, asked, seeded, is_adjusted=clusterer is not self.clusterer)
+        asked = map(
+            self._lookup.word_or_sense, [words] if isinstance(words, str | int | np.integer) else words
+        )
+        is_adjusted = clusterer is not self.clusterer or encoder is not None
+        chosen, rows = to_examine(before, asked, seeded, is_adjusted)
         if changed := [*chosen, *seeded, *before.table.words[rows].tolist()]:
             with self._correcting(corpus, changed) as run:
-                after = before
+                after, place = (before, None) if encoder is None else with_encoder(before, run, encoder, rows)
+                if (place or before.word_encoders[changed].any()) and not isinstance(clusterer, Biscuit):
+                    clusterer = Biscuit(n_senses=n_senses)
                 if rows:
                     after = with_senses_split(run, after, rows, clusterer, self._sense_passes())
                 if chosen or seeded:
-                    after = examined(run, after, chosen, seeded, clusterer, self._sense_passes())
+                    after = examined(run, after, chosen, seeded, clusterer, self._sense_passes(), place)
             self._adopt(after, "examine", changed)
 
     def teach(
@@ -494,8 +511,8 @@ class SenseWord2Vec(Word2Vec):
         """
         if not isinstance(senses, Mapping):
             raise TypeError("senses gives each name its uses, as in {'river': [...], 'money': [...]}")
-        word_id = self._id_of(word)
-        given = {name: self._uses_of(word_id, uses) for name, uses in senses.items()}
+        word_id = self._lookup.id_of(word)
+        given = {name: self._lookup.uses_of(word_id, uses) for name, uses in senses.items()}
         with self._correcting(corpus, [word_id]) as run:
             after, accuracy, windows = taught(run, self.inventory, word_id, given, self._sense_passes())
         self._adopt(after, "teach", [word_id])
@@ -505,9 +522,9 @@ class SenseWord2Vec(Word2Vec):
         self, key: str, uses: Iterable[GivenUse], corpus: CorpusSource | Corpus | None = None
     ) -> None:
         """Put some uses of `corpus` into the sense `key`. The others stay where they are."""
-        row = self._row_of(key)
+        row = self._lookup.row_of(key)
         word = int(self.inventory.table.words[row])
-        if given := self._uses_of(word, uses):
+        if given := self._lookup.uses_of(word, uses):
             with self._correcting(corpus, [word]) as run:
                 after = moved(run, self.inventory, row, given, self._sense_passes())
             self._adopt(after, "move", [word])
@@ -522,7 +539,7 @@ class SenseWord2Vec(Word2Vec):
 
     def name_sense(self, key: str, name: str | None) -> None:
         """Name a sense, or remove its name. Its key stays, and "word#name" finds it too."""
-        inventory, row = self.inventory, self._row_of(key)
+        inventory, row = self.inventory, self._lookup.row_of(key)
         if name != inventory.table.names[row]:
             self._adopt(corrections.renamed(inventory, row, name), "name", [inventory.table.words[row]])
 
@@ -535,7 +552,7 @@ class SenseWord2Vec(Word2Vec):
         if not all(isinstance(each, Iterable) for each in keys):
             raise TypeError(f"merging takes keys, as in merge_senses('bank#1', 'bank#2'), not {keys}")
         listed = [key for each in keys for key in ([each] if isinstance(each, str) else each)]
-        inventory, rows = self.inventory, list(dict.fromkeys(map(self._row_of, listed)))
+        inventory, rows = self.inventory, list(dict.fromkeys(map(self._lookup.row_of, listed)))
         if len(rows) < 2 or len(set(inventory.table.words[rows].tolist())) > 1:
             raise ValueError(f"merging takes two or more different senses of one word, not {listed}")
         word = inventory.table.words[rows[0]]
@@ -582,12 +599,17 @@ class SenseWord2Vec(Word2Vec):
 
     @class_only
     def load(
-        cls, fname: StrPath | BinaryIO, mmap: str | None = None, *, tokenizer: TokenizerChoice | None = None
+        cls,
+        fname: StrPath | BinaryIO,
+        mmap: str | None = None,
+        *,
+        tokenizer: TokenizerChoice | None = None,
+        encoder: TransformerChoice | None = None,
     ) -> Self:
         """Read a saved model, and its examples if their file is there, without running code from either.
 
         `mmap="r"` maps the arrays read-only; "c" maps them so that they can be trained. A function that
-        was the `tokenizer` is not saved, so pass it again.
+        was the `tokenizer` is not saved, so pass it again. `encoder` is where its transformer is now.
         """
         archive, model = read_model(fname, cls.KIND, mmap), cls(workers=1)
         with archive.reading():
@@ -598,7 +620,9 @@ class SenseWord2Vec(Word2Vec):
                 clusterer_from_json(own["clusterer"]),
                 bool(own["has_word_vectors"]),
             )
-            model.encoder = own["encoder"] and ICE(**own["encoder"])
+            model.encoder = own["encoder"] and (Transformer if "name" in own["encoder"] else ICE)(
+                **own["encoder"]
+            )
             model.reading = Reading(WHITESPACE, own["lines"], own["lemmas"], tuple(own["terms"]))
             model.joined_lines = whole_number("joined_lines", own["joined_lines"], 0, 2**62)
             model.tokenizer = _unsaved_tokenizer if own["tokenizer"] == "custom" else own["tokenizer"]
@@ -609,6 +633,11 @@ class SenseWord2Vec(Word2Vec):
                 archive, fname, model.vector_size, mmap
             )
             model._examples_paths = {examples_path(fname)} if len(model._inventory.examples.rows) else set()
+        if encoder is not None:
+            transformers, place = with_transformer(model.inventory.transformers, Transformer.of(encoder))
+            model._inventory = replace(model.inventory, transformers=transformers)
+            if isinstance(model.encoder, Transformer) and place == 0:
+                model.encoder = transformers[0].source
         return model
 
     def __repr__(self) -> str:
@@ -625,7 +654,7 @@ class SenseWord2Vec(Word2Vec):
     ) -> None:
         """What would stop the sense phases is refused before the word passes."""
         self._require_trainable(corpus)
-        known, recipe = self._inventory, self.encoder or self.clusterer.ice
+        known, recipe = self._inventory, self._recipe()
         is_stream = known is None and isinstance(self.clusterer, StreamClusterer)
         can_start_at_random = is_stream and getattr(recipe, "vectors", None) == "output"
         if not (self.epochs or self._has_word_vectors or can_start_at_random):
@@ -635,13 +664,17 @@ class SenseWord2Vec(Word2Vec):
             problem = f"{self.clusterer.NAME} finds senses as it trains them"
             raise ValueError(Message(problem, t"raise {Option('sense_epochs')}"))
         seeds = seed_words(self.seeds, self._wv.key_to_index, self.tokenize)
+        if isinstance(self.encoder, Transformer):
+            self.encoder.fetched()
         if known is None:
-            self._kept_model()
+            if (old := self._kept_model()) is not None:
+                old.inventory.require_transformers()
             self._require_uses(
                 corpus.in_vocabulary(self._wv.key_to_index).counts if seeds else self._counts(), seeds
             )
         else:  # a sense keeps its offset from its word's vector while the word passes move that
             known.require_rows_of(self._wv)
+            known.require_transformers()
             if (
                 not self.negative
                 and getattr(getattr(known.encoder, "ice", None), "vectors", None) == "output"
@@ -657,12 +690,13 @@ class SenseWord2Vec(Word2Vec):
         words, seeds = self._wv.index_to_key, seed_words(self.seeds, self._wv.key_to_index, self.tokenize)
         with threadpool_limits(1, "blas"):  # the work is on threads already, and BLAS's would change rounding
             if self._inventory is None:
-                encoder = (self.encoder or self.clusterer.ice)(run)
-                scope = first_scope(run, encoder, self.clusterer, words, seeds)
+                scope = first_scope(run, self._recipe()(run), self.clusterer, words, seeds)
             else:
                 scope = update_scope(
                     run, self._inventory, vars(self).pop("_offsets"), self.clusterer, words, seeds
                 )
+            if isinstance(self.encoder, Transformer):
+                scope = scope.read_by(self.encoder, run)
             self._inventory = induce_senses(run, scope, self.clusterer, self._sense_passes())
             if (old := self._kept_model()) is not None:
                 self._carry_over(old, replace(run, checkpoint=Checkpoint(None, dict, self._word_state)))
@@ -708,6 +742,9 @@ class SenseWord2Vec(Word2Vec):
         self._inventory, self._history = after, (*self._history, step)
         if action in ("examine", "teach"):
             report_lost_names(before, after, [before.index[word] for word in step.words])
+
+    def _recipe(self) -> Recipe:
+        return self.encoder if callable(self.encoder) else self.clusterer.ice
 
     def _sense_passes(self) -> Schedule:
         return Schedule(self.sense_epochs, self.sense_alpha, self.sense_min_alpha)
@@ -790,8 +827,10 @@ class SenseWord2Vec(Word2Vec):
         if not (isinstance(words, Collection) and all(map(is_key, words))):
             raise TypeError(f"the clusterer's words must be a list of words, not {words!r:.80}")
         if not (self.encoder is None or callable(self.encoder)):
-            raise TypeError(f"encoder must be a recipe such as sawe.ICE(), not {self.encoder!r:.80}")
-        reads_outputs = getattr(self.encoder or clusterer.ice, "vectors", None) == "output"
+            self.encoder = Transformer.of(self.encoder)
+            if not isinstance(clusterer, Biscuit):
+                raise ValueError(f"a transformer works with the clusterer 'biscuit', not {clusterer.NAME!r}")
+        reads_outputs = getattr(self._recipe(), "vectors", None) == "output"
         if not self.negative and (reads_outputs or getattr(clusterer, "n_senses", None) == "estimate"):
             raise ValueError(
                 f"{clusterer.NAME} with these options needs output vectors; set negative above 0"
@@ -812,77 +851,9 @@ class SenseWord2Vec(Word2Vec):
                     f"{self._wv.index_to_key[word]!r} is not in this corpus; pass text that has it"
                 )
 
-    def _use(self, sentence: Sentence, position: int | str) -> Use:
-        inventory, reading = self.inventory, self.reading
-        if isinstance(sentence, str):
-            passages = reading.passages(sentence, inventory.index)
-        else:
-            passages = [as_tokens(sentence, reading, inventory)]
-        line, place = queries.locate(passages, position, self._spelled)
-        return queries.use_at(inventory, line, place, self._id_of(line[place]))
-
-    def _uses_of(self, word: int, given: Iterable[GivenUse]) -> list[Use]:
-        uses, spelling = [], self.inventory.words[word]
-        each: Any
-        for each in [given] if isinstance(given, str | Line) else given:
-            if isinstance(each, Line):
-                left = self.tokenize(each.left)
-                each = [*left, self._spelled(each.word), *self.tokenize(each.right)], len(left)
-            is_pair = (
-                isinstance(each, tuple | list)
-                and len(each) == 2
-                and (isinstance(each, tuple) or not isinstance(each[1], str))
-            )
-            context, position = each if is_pair else (each, str(spelling))
-            try:
-                uses.append(use := self._use(context, position))
-            except ValueError as error:
-                raise ValueError(f"in {context!r:.100}: {error}") from None
-            if use.word != word:
-                raise ValueError(f"{spelling!r} does not stand at {position!r} in {context!r:.100}; check it")
-        return uses
-
-    def _word_or_sense(self, text: Key) -> tuple[int, int | None]:
-        """The id of a word, with the row of its sense if `text` is a key."""
-        word, _, part = text.rpartition("#") if isinstance(text, str) else ("", "", "")
-        if not (word and part) or text in self.inventory.index:
-            return self._id_of(text), None
-        row = self._row_of(text if text in self.sv else f"{self.senses(word)[0].word}#{part}")  # type: ignore[arg-type]
-        return int(self.inventory.table.words[row]), row
-
-    def _spelled(self, word: Key) -> Key:
-        """The word of which this is a form. A term may have "_" for its spaces."""
-        if not isinstance(word, str) or not (self.tokenizer is WORDS or self.lemmas or self.terms):
-            return word
-        for text in (word, word.replace("_", " ")) if self.terms else ():
-            if len(words := self.tokenize(text)) == 1 and words[0] in self.reading.keys_of_terms.values():
-                return words[0]
-        return self.reading.word_of(word)
-
-    def _id_of(self, word: Key) -> int:
-        inventory = self.inventory
-        found = inventory.index.get(word)
-        if found is None and (found := inventory.index.get(self._spelled(word))) is None:
-            raise UnknownWordError(word, self._why_unknown(word), inventory.words)
-        return found
-
-    def _why_unknown(self, word: Key) -> str:
-        if word in self._wv.key_to_index:
-            return "it was added after training, so train again"
-        if word in self.sv.key_to_index:
-            return "it is the key of a sense; give the word alone"
-        parts = self.tokenize(str(word)) if isinstance(self.tokenizer, BuiltInTokenizer) else []
-        if parts and parts != [str(self._spelled(word))]:
-            return f"the tokenizer cuts it into {parts}, and it is not among the terms"
-        if self.effective_min_count > 1:
-            return f"it occurs fewer than {self.effective_min_count} times in the corpus, if at all"
-        return "it does not occur in the corpus"
-
-    def _row_of(self, key: str) -> int:
-        if not isinstance(key, str) or key not in self.sv:
-            word = str(key).rpartition("#")[0] or key
-            raise KeyError(f"there is no sense {key!r}; {word!r} has {[s.key for s in self.senses(word)]}")
-        return self.sv.get_index(key)
+    @property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.inventory, self.reading, self._wv.key_to_index, self.effective_min_count)
 
 
 def _unsaved_tokenizer(text: str) -> NoReturn:

@@ -8,7 +8,6 @@ from sawe.files.archive import fingerprint
 from sawe.senses.inventory import Inventory, Status
 from sawe.senses.seeds import check_name
 from sawe.senses.table import N_KEYWORDS, SenseTable
-from sawe.support.arrays import offsets_of, ranges
 
 
 def mark_of(inventory: Inventory, row: int) -> str:
@@ -30,7 +29,7 @@ def merged(inventory: Inventory, rows: list[int]) -> Inventory:
     """With these senses of one word as one, under the key of the first. The other keys are retired."""
     table, word = inventory.table, inventory.table.words[rows[0]]
     is_whole_word = len(rows) == len(inventory.rows_of(word))
-    theirs = ranges(offsets_of(table.sizes)[rows], table.sizes[rows] * (not is_whole_word))
+    theirs = table.take(np.array(rows * (not is_whole_word), np.int64))
     keywords = [each for each in dict.fromkeys(table.keywords[rows].T.ravel().tolist()) if each >= 0]
     spellings = [each or str(inventory.words[word]) for each in table.forms[rows]]
     union = replace(
@@ -43,9 +42,9 @@ def merged(inventory: Inventory, rows: list[int]) -> Inventory:
             ["\n".join(dict.fromkeys(form for own in spellings for form in own.split("\n")))], object
         ),
         vectors=np.average(table.vectors[rows], 0, table.counts[rows] + 1e-9)[None].astype(np.float32),
-        sizes=np.array([len(theirs)]),
-        representatives=table.representatives[theirs],
-        biases=table.biases[theirs],
+        sizes=np.array([len(theirs.biases)]),
+        representatives=theirs.representatives,
+        biases=theirs.biases,
     )
     targets = np.arange(len(table))
     targets[rows] = len(table)

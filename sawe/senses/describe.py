@@ -26,17 +26,17 @@ def describe(
     encoding: Encoding,
     splits: dict[int, Split],
     known: Inventory,
+    encoder: int,
     frequencies: Floats,
-    forms: list[Key],
 ) -> tuple[SenseTable, Picks]:
     """The senses of `uses.words`, and the uses that show them. `splits` is by place among those words."""
-    table = _table_of(uses.words, splits, known)
+    table = _table_of(uses.words, splits, known, encoder)
     offsets = table.offsets()
     word_of_use = np.repeat(np.arange(len(uses.words), dtype=np.int32), np.diff(uses.offsets))
     scores, probabilities = np.zeros((2, len(word_of_use), int(np.diff(offsets).max(initial=2))), np.float32)
 
     def decide(table: SenseTable) -> Counts:
-        decider, (vectors, evidence, _) = table.decider(known.decision), encoding
+        decider, (vectors, evidence, _) = table.decider(known.decision, encoder), encoding
         return offsets[word_of_use] + decider.decide(vectors, evidence, word_of_use, scores, probabilities)
 
     table = _with_priors(table, table.counts)
@@ -47,28 +47,32 @@ def describe(
     order = np.argsort(rows - 0.5 * np.where(table.sizes[rows] > 0, _margins(probabilities), telling))
     counts = np.bincount(rows, minlength=len(table))
     best = keywords(uses.windows, order, offsets_of(counts), offsets, frequencies, KEYWORD_REACH, N_KEYWORDS)
-    _set_apart(table, known.encoder, encoding, order, counts)
+    _set_apart(table, known.encoders[encoder], encoding, order, counts)
     for place, split in splits.items():
         if split.vectors is not None:
             table.vectors[offsets[place] : offsets[place + 1]] = split.vectors
-    _note_forms(table, rows, uses.forms, forms, known.words)
-    return replace(table, keywords=best), _pick(table, counts, order, scores, uses.positions)
+    _note_forms(table, rows, uses.forms, uses.corpus.forms, known.words)
+    return replace(table, keywords=best, counts=counts), _pick(table, counts, order, scores, uses.positions)
 
 
-def _table_of(words: Ids, splits: dict[int, Split], known: Inventory) -> SenseTable:
+def _table_of(words: Ids, splits: dict[int, Split], known: Inventory, encoder: int) -> SenseTable:
     n_senses = np.ones(len(words), np.int64)
     n_senses[list(splits)] = [len(split.sizes) for split in splits.values()]
     offsets, owners = offsets_of(n_senses), np.repeat(words, n_senses)
-    table = SenseTable.blank(owners, known.table.vectors[known.offsets[owners]], known.encoder.width)
+    table = SenseTable.blank(
+        owners, known.table.vectors[known.offsets[owners]], known.encoders[encoder].width, encoder
+    )
     table.numbers[:] = ranges(np.zeros_like(n_senses), n_senses)
     for place, split in splits.items():
         own = slice(offsets[place], offsets[place + 1])
         table.sizes[own], table.counts[own] = split.sizes, split.counts
         table.confidences[own] = split.confidence
-    found = splits.values()
+    found, lanes = splits.values(), table.representatives.shape[1]
     return replace(
         table,
-        representatives=np.concatenate([table.representatives, *(s.representatives for s in found)]),
+        representatives=np.concatenate(
+            [table.representatives, *(s.representatives.reshape(-1, lanes) for s in found)]
+        ),
         biases=np.concatenate([table.biases, *(s.biases for s in found)]),
     )
 

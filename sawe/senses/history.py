@@ -126,7 +126,9 @@ def read_history(archive: Archive, meta: dict[str, Any], inventory: Inventory) -
     )
     bounds = offsets_of([whole_number("a step's words", step[1], 1, n_words) for step in meta["steps"]])
     words = own.array("words", np.int32, (int(bounds[-1]),))
-    table = SenseTable.from_archive(own, meta["names"], len(words), size, inventory.encoder.width)
+    table = SenseTable.from_archive(
+        own, meta["names"], len(words), size, [e.width for e in inventory.encoders]
+    )
     offsets, keywords = table.offsets(), own.array("keywords", np.int32, (len(table), N_KEYWORDS))
     table = replace(table, words=words[table.words], keywords=keywords)
     statuses, counts = (

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
+from typing import cast
 
 import numpy as np
 
 from sawe.clusterers import Clusterer, Sample, Split
+from sawe.clusterers.base import Plan
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.sampling import Uses, sample_uses
+from sawe.encoders import Encoder, StaticEncoder
 from sawe.files.archive import fingerprint
 from sawe.senses.describe import KEYWORD_REACH, describe
 from sawe.senses.examples import Examples, Picks
 from sawe.senses.inventory import Inventory, Status
 from sawe.senses.kinds import find_kinds
-from sawe.senses.labels import Labels, label_corpus
-from sawe.senses.scope import Scope
+from sawe.senses.labels import Labels, count_senses
+from sawe.senses.scope import Scope, SeedWords
 from sawe.senses.seeds import seeded_split
 from sawe.senses.table import SenseTable
 from sawe.support.arrays import Bytes, Counts, Mask
@@ -30,54 +34,83 @@ type Found = tuple[SenseTable, Picks]
 
 def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule) -> Inventory:
     """`scope.known` with new senses for the words in scope. Training, updates and `examine` all end here."""
-    known, renewed = scope.known, scope.renewed & (run.text.distinct.counts > 0)
-    examined, is_seeded = known.statuses == Status.EXAMINED, known.statuses == Status.SEEDED
-    plan = clusterer.prepare(run, known.encoder, examined, passes if scope.is_first else None)
-    known = replace(known, encoder=plan.encoder)
-    if plan.word_vectors is not None:
-        known = replace(known, table=replace(known.table, vectors=plan.word_vectors))
-    ever_seen = np.maximum(run.objective.counts - run.text.counts + run.text.distinct.counts, 0.5)
-    frequencies, stop = (ever_seen / ever_seen.sum()).astype(np.float32), np.zeros(1, np.uint8)
-
-    def senses_of(uses: Uses) -> Found:
-        encoding = known.encoder.encode_windows(uses.windows, with_cores=True)
-        splits: dict[int, Split] = {}
-        for place, word in enumerate(uses.words.tolist()):
-            if word in scope.seeds:
-                splits[place] = seeded_split(scope.seeds[word], known.encoder)
-            elif examined[word] and not stop[0]:  # a clusterer may take seconds over these words
-                own, seed = slice(*uses.offsets[place : place + 2]), run.seed % 2**62 + word
-                sample = Sample(word, encoding.vectors[own], encoding.cores[own], uses.windows[own], seed)
-                if split := plan.split(sample):
-                    splits[place] = split
-        return describe(uses, encoding, splits, known, frequencies, run.text.corpus.forms)
-
-    wanted = np.where(examined | is_seeded, clusterer.max_uses, USES_IF_NOT_EXAMINED) * renewed
+    renewed, is_seeded = scope.renewed & (run.text.distinct.counts > 0), scope.known.statuses == Status.SEEDED
+    known, plans = _planned(run, scope, renewed, clusterer, passes)
     with clusterer.splitting():
-        found = _gathered(_over_samples(senses_of, run, wanted, known.encoder.reach, stop), known.table)
+        parts = (
+            _senses_found(
+                run, known, scope.seeds, renewed & (scope.encoders == place), place, plan, clusterer
+            )
+            for place, plan in plans.items()
+        )
+        found = _gathered(chain.from_iterable(parts), known.table)
     draft = _with_found(known, renewed, found, scope, run.text.corpus)
     del found
-    labels, counts = label_corpus(draft, run.text, run.workers)
+    labels, counts = count_senses(draft, run, renewed, scope.counted, needs_labels=passes.n_passes > 0)
     inventory = _numbered(_counted(draft, known, renewed, scope.counted, counts, labels), known, renewed)
     kinds, words = find_kinds(inventory, run.text.distinct, renewed, run.workers), inventory.table.words
     inventory.table.kinds[renewed[words]] = kinds[words[renewed[words]]]
 
+    plan = next(iter(plans.values()))
     _train_vectors(run, passes, inventory, labels, scope.trained & (is_seeded | (not plan.gives_vectors)))
     for word in np.flatnonzero(renewed & inventory.is_split[:-2] & plan.averages_words).tolist():
         run.inputs[word] = inventory.table.vectors[inventory.rows_of(word)].mean(axis=0)
     return inventory
 
 
+def _planned(
+    run: Run, scope: Scope, renewed: Mask, clusterer: Clusterer, passes: Schedule
+) -> tuple[Inventory, dict[int, Plan]]:
+    """The clusterer's plan for each encoder that has work, and `scope.known` with what it has trained."""
+    known, plans = scope.known, {}
+    for place in np.unique(scope.encoders[renewed]).tolist() or [0]:
+        examined = (known.statuses == Status.EXAMINED) & (scope.encoders == place)
+        plans[place] = clusterer.prepare(
+            run, known.encoders[place], examined, passes if scope.is_first else None
+        )
+    if 0 in plans:
+        known = replace(known, encoder=cast(StaticEncoder, plans[0].encoder))
+        if plans[0].word_vectors is not None:
+            known = replace(known, table=replace(known.table, vectors=plans[0].word_vectors))
+    return known, plans
+
+
+def _senses_found(
+    run: Run, known: Inventory, seeds: SeedWords, words: Mask, place: int, plan: Plan, clusterer: Clusterer
+) -> Iterator[Found]:
+    """The senses of these `words`, by the encoder at `place`."""
+    encoder, examined, stop = plan.encoder, known.statuses == Status.EXAMINED, np.zeros(1, np.uint8)
+    ever_seen = np.maximum(run.objective.counts - run.text.counts + run.text.distinct.counts, 0.5)
+    frequencies = (ever_seen / ever_seen.sum()).astype(np.float32)
+
+    def senses_of(uses: Uses) -> Found:
+        encoding = encoder.encode(uses.contexts, with_cores=True)
+        splits: dict[int, Split] = {}
+        for nth, word in enumerate(uses.words.tolist()):
+            if word in seeds:
+                splits[nth] = seeded_split(seeds[word], encoder)
+            elif examined[word] and not stop[0]:  # a clusterer may take seconds over these words
+                own, seed = slice(*uses.offsets[nth : nth + 2]), run.seed % 2**62 + word
+                sample = Sample(word, encoding.vectors[own], encoding.cores[own], uses.windows[own], seed)
+                if split := plan.split(sample):
+                    splits[nth] = split
+        return describe(uses, encoding, splits, known, place, frequencies)
+
+    most = min(clusterer.max_uses, encoder.most_uses)
+    wanted = np.where(examined | (known.statuses == Status.SEEDED), most, USES_IF_NOT_EXAMINED) * words
+    return _over_samples(senses_of, run, wanted, encoder, stop)
+
+
 def _over_samples(
-    work: Callable[[Uses], Found], run: Run, wanted: Counts, reach: int, stop: Bytes
+    work: Callable[[Uses], Found], run: Run, wanted: Counts, encoder: Encoder, stop: Bytes
 ) -> Iterator[Found]:
     """`work` on the sampled uses of a few words at a time, in threads."""
     with Progress(
         "finding senses", int(np.minimum(wanted, run.text.distinct.counts).sum()), "uses"
     ) as progress:
-        for batch in sample_uses(run.text.distinct, wanted, max(reach, KEYWORD_REACH), run.workers):
+        for batch in sample_uses(run.text.distinct, wanted, max(encoder.reach, KEYWORD_REACH), run.workers):
             chunks, stop[0] = batch.chunks(), 0
-            with in_threads(work, chunks, run.workers, stop) as results:
+            with in_threads(work, chunks, 0 if encoder.IS_CONTEXTUAL else run.workers, stop) as results:
                 for uses, found in zip(chunks, results, strict=True):
                     progress.advance(len(uses.positions))
                     yield found
@@ -102,7 +135,7 @@ def _with_found(known: Inventory, renewed: Mask, found: Found, scope: Scope, cor
     table, examples = found[0], Examples.quoted(found[1], corpus)
     for word, senses in scope.seeds.items():
         table.names[table.words == word] = list(senses)
-    if renewed.all():
+    if renewed.all() and not scope.encoders.any():
         return replace(known, table=table, examples=examples)
     both = SenseTable.joined([known.table, table])
     rows = np.flatnonzero(np.append(~renewed[known.table.words], np.ones(len(table), bool)))

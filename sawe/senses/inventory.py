@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from sawe._kernels import cluster
 from sawe.clusterers.base import Decision
-from sawe.encoders import ENCODERS, Encoder
+from sawe.corpus.contexts import Contexts
+from sawe.encoders import ENCODERS, Encoder, Encoding, StaticEncoder
+from sawe.encoders.transformer import FittedTransformer, TransformerEncoder
 from sawe.files.archive import Archive, Arrays, State, pack_keys, unpack_keys
 from sawe.senses.examples import Examples
 from sawe.senses.table import SenseTable
@@ -20,8 +22,6 @@ from sawe.support.arrays import Bytes, Counts, Floats, Ids, Key, Mask
 from sawe.support.checks import real_number
 from sawe.vectors import KeyedVectors
 from sawe.vectors.rows import Rows
-
-_USES_AT_ONCE = 2048  # their ICEs stay in cache
 
 
 class Status(IntEnum):
@@ -42,19 +42,22 @@ class Inventory:
     words: list[Key]
     statuses: Bytes
     next_numbers: Ids  # for each word, the lowest sense number never used
-    encoder: Encoder
+    encoder: StaticEncoder  # of the words that have no transformer
     decision: Decision
     table: SenseTable
     examples: Examples
+    transformers: tuple[FittedTransformer, ...] = ()
 
     @classmethod
-    def blank(cls, words: list[Key], vectors: Floats, encoder: Encoder, decision: Decision) -> Inventory:
+    def blank(
+        cls, words: list[Key], vectors: Floats, encoder: StaticEncoder, decision: Decision
+    ) -> Inventory:
         """One sense for each word, with its vector."""
         table = SenseTable.blank(np.arange(len(words)), vectors, encoder.width)
         statuses, next_numbers = np.zeros(len(words), np.uint8), np.zeros(len(words), np.int32)
         return cls(list(words), statuses, next_numbers, encoder, decision, table, Examples.none())
 
-    def extended(self, words: list[Key], vectors: Floats, encoder: Encoder) -> Inventory:
+    def extended(self, words: list[Key], vectors: Floats, encoder: StaticEncoder) -> Inventory:
         """With a blank sense for each of `words` past those that are known."""
         new = np.arange(len(self.words), len(words))
         return replace(
@@ -109,9 +112,24 @@ class Inventory:
         return (counts / np.bincount(self.table.words, counts)[self.table.words]).astype(np.float32)
 
     @cached_property
-    def decider(self) -> cluster.Decider:
-        """The kernel that chooses among these senses."""
-        return self.table.decider(self.decision)
+    def encoders(self) -> list[Encoder]:
+        """In the order by which the table knows them."""
+        return [self.encoder, *(TransformerEncoder(each, self.encoder) for each in self.transformers)]
+
+    @cached_property
+    def word_encoders(self) -> Bytes:
+        """The place of each word's encoder."""
+        return self.table.encoders[self.offsets[:-1]]
+
+    @cached_property
+    def is_slow(self) -> Mask:
+        """Whether it takes a transformer to tag a word. It is indexed as `is_split` is."""
+        return self.is_split & np.append(self.word_encoders > 0, [False, False])
+
+    @cached_property
+    def deciders(self) -> list[cluster.Decider]:
+        """The kernels that choose among the senses of each encoder."""
+        return [self.table.decider(self.decision, place) for place in range(len(self.encoders))]
 
     @cached_property
     def sv(self) -> SenseVectors:
@@ -148,17 +166,50 @@ class Inventory:
         """The key of a sense."""
         return sense_key(self.words[self.table.words[row]], int(self.table.numbers[row]))
 
-    def label(self, ids: Ids, positions: Counts, probabilities: Floats | None = None) -> Ids:
-        """The likeliest sense, counted within its word, at each of `positions` in the word `ids`.
+    def encoder_of(self, word: int) -> Encoder:
+        """The one that decides among a word's senses."""
+        return self.encoders[int(self.word_encoders[word])]
+
+    def require_transformers(self) -> None:
+        """Open those that tagging needs, so that a missing one stops a long job at its start."""
+        for place in np.unique(self.word_encoders[self.is_slow[:-2]]).tolist():
+            _ = self.transformers[place - 1].network
+
+    def encode(self, contexts: Contexts, with_cores: bool = False) -> Encoding:
+        """As it sees these uses when it decides."""
+        places = np.unique(self.word_encoders[contexts.words]) if self.transformers else ()
+        if len(places) > 1:
+            raise ValueError(
+                "these words have different encoders, so their vectors differ; ask for each apart"
+            )
+        return self.encoders[max(places, default=0)].encode(contexts, with_cores)
+
+    def label(self, contexts: Contexts, probabilities: Floats | None = None) -> Ids:
+        """The likeliest sense of each use, counted within its word.
 
         `probabilities`, if given, takes the probabilities, and needs a column for each sense.
         """
-        labels = np.empty(len(positions), np.int32)
-        for start in range(0, len(positions), _USES_AT_ONCE):
-            part = slice(start, start + _USES_AT_ONCE)
-            vectors, evidence, _ = self.encoder.encode(ids, positions[part])
+        words = contexts.words
+        if not (self.transformers and self.word_encoders[words].any()):
+            return self._label_by(0, contexts, words, probabilities)
+        labels, places = np.zeros(len(words), np.int32), self.word_encoders[words]
+        found = np.zeros((len(words), self.most_senses), np.float32)
+        found[:, 0] = 1
+        for place in np.unique(places[self.is_split[words]]).tolist():
+            own = np.flatnonzero((places == place) & self.is_split[words])
+            labels[own] = self._label_by(place, contexts[own], words[own], theirs := found[own])
+            found[own] = theirs
+        if probabilities is not None:
+            probabilities[:] = found[:, : probabilities.shape[1]]
+        return labels
+
+    def _label_by(self, place: int, contexts: Contexts, words: Ids, probabilities: Floats | None) -> Ids:
+        labels, encoder = np.empty(len(words), np.int32), self.encoders[place]
+        for start in range(0, len(words), encoder.USES_AT_ONCE):
+            part = slice(start, start + encoder.USES_AT_ONCE)
+            vectors, evidence, _ = encoder.encode(contexts[part])
             out = None if probabilities is None else probabilities[part]
-            labels[part] = self.decider.decide(vectors, evidence, ids.take(positions[part]), None, out)
+            labels[part] = self.deciders[place].decide(vectors, evidence, words[part], None, out)
         return labels
 
     def state(self) -> State:
@@ -174,6 +225,8 @@ class Inventory:
             "inventory.next_numbers": self.next_numbers,
         }
         meta = {**recipe, "encoder": self.encoder.KIND, "decision": self.decision._asdict(), "names": names}
+        meta["transformers"] = [each.identity() for each in self.transformers]
+        own |= {f"transformers.{place}": each.moments for place, each in enumerate(self.transformers)}
         return meta, {**own, **encoder_arrays, **table_arrays}
 
     @classmethod
@@ -183,9 +236,16 @@ class Inventory:
         statuses = archive.array("inventory.statuses", np.uint8, (len(words),))
         next_numbers = archive.array("inventory.next_numbers", np.int32, (len(words),))
         encoder = ENCODERS[meta["encoder"]].from_archive(archive, meta, len(words), vector_size)
-        table = SenseTable.from_archive(archive, meta["names"], len(words), vector_size, encoder.width)
+        transformers = tuple(
+            FittedTransformer.saved(identity, archive.array(f"transformers.{place}", np.float32, (2, None)))
+            for place, identity in enumerate(meta["transformers"])
+        )
+        widths = [encoder.width, *(TransformerEncoder(each, encoder).width for each in transformers)]
+        table = SenseTable.from_archive(archive, meta["names"], len(words), vector_size, widths)
         decision = Decision(**{n: real_number(n, value, 0, 1e6) for n, value in meta["decision"].items()})
-        inventory = cls(words, statuses, next_numbers, encoder, decision, table, Examples.none())
+        inventory = cls(
+            words, statuses, next_numbers, encoder, decision, table, Examples.none(), transformers
+        )
         archive.require(
             {
                 "the status of a word is unknown": statuses <= max(Status),

@@ -12,7 +12,9 @@ import numpy as np
 lazy from scipy.special import softmax
 
 from sawe._kernels import cluster
+from sawe.corpus.contexts import Contexts
 from sawe.corpus.numbered import BREAK, UNKNOWN
+from sawe.encoders import Encoder
 from sawe.senses import corrections
 from sawe.senses.inventory import Inventory, Status
 from sawe.senses.redrawing import (
@@ -26,8 +28,8 @@ from sawe.senses.redrawing import (
     survivors,
 )
 from sawe.senses.seeds import NEW, Draft
-from sawe.senses.uses import decide, encode, uses_by_word
-from sawe.support.arrays import Counts, Floats, Ids, Key
+from sawe.senses.uses import decide, uses_by_word
+from sawe.support.arrays import Counts, Floats, Key
 from sawe.training.run import Run, Schedule
 from sawe.vectors.cosine import unit
 
@@ -70,18 +72,26 @@ def kept(run: Run, old: Inventory, corrected: Collection[Key], new: Inventory, p
     heirs[new.offsets[:-1][is_whole]] = old.offsets[ids[:-2][is_whole]]
     compared = np.flatnonzero(was_split & is_split).tolist()
     for word, uses in uses_by_word(run.text.distinct, compared, reach, _USES_TO_MATCH, run.workers):
-        for was, now in survivors(decide(old, ids[uses.windows])[0], decide(new, uses.windows)[0]):
+        for was, now in survivors(
+            decide(old, uses.contexts.renumbered(ids))[0], decide(new, uses.contexts)[0]
+        ):
             heirs[new.offsets[word] + now] = old.offsets[ids[word]] + was
     numbers = np.where(heirs < 0, NEW, old.table.numbers[heirs])
     next_numbers = np.where(is_known, old.next_numbers[ids[:-2].clip(0)], 0).astype(np.int32)
+    new, places = _with_transformers_of(old, new)
     found = rekeyed(new, numbers, new.table.names, next_numbers)
 
     drafts, refitted = {}, np.flatnonzero(is_corrected & was_split).tolist()
+    encoders = {
+        word: places[old.word_encoders[ids[word]]] or int(new.word_encoders[word]) for word in refitted
+    }
     for word, uses in uses_by_word(run.text.distinct, refitted, reach, MOST_USES_READ, run.workers):
-        if own := _refitted(old, found, word, ids[uses.windows], uses.windows):
+        encoder = found.encoders[encoders[word]]
+        contexts = uses.contexts[: _USES_TO_IMITATE if encoder.IS_CONTEXTUAL else None]
+        if own := _refitted(old, found, encoder, contexts.renumbered(ids), contexts):
             drafts[word] = own
     several = {word: own for word, own in drafts.items() if len(own) > 1}
-    inventory = redrawn(run, found, several, passes) if several else found
+    inventory = redrawn(run, found, several, passes, encoders) if several else found
     single = {word: own[0] for word, own in drafts.items() if len(own) == 1}
     for word in np.flatnonzero(is_corrected & ~was_split).tolist():
         if old.statuses[ids[word]] in (Status.COLLAPSED, Status.EXAMINED) or not is_split[word]:
@@ -90,14 +100,24 @@ def kept(run: Run, old: Inventory, corrected: Collection[Key], new: Inventory, p
     return Kept(found, inventory, sorted([*several, *single]), _unmatched(old, corrected, inventory))
 
 
-def _refitted(old: Inventory, new: Inventory, word: int, old_windows: Ids, windows: Ids) -> list[Draft]:
-    """The old senses that these uses bear out, and any meaning that is new, in the new model's space."""
-    old_word = old.index[new.words[word]]
-    senses, labels = drafts_of(old, old_word), decide(old, old_windows)[0]
+def _with_transformers_of(old: Inventory, new: Inventory) -> tuple[Inventory, list[int]]:
+    """`new` with those that it lacks, and the place there of each of the old `encoders`."""
+    both = {each.fingerprint: each for each in new.transformers}
+    both |= {each.fingerprint: each for each in old.transformers if each.fingerprint not in both}
+    places = [0, *(1 + list(both).index(each.fingerprint) for each in old.transformers)]
+    return replace(new, transformers=tuple(both.values())), places
+
+
+def _refitted(
+    old: Inventory, new: Inventory, encoder: Encoder, as_old: Contexts, uses: Contexts
+) -> list[Draft]:
+    """The old senses that these uses bear out, and any meaning that is new, in the space of `encoder`."""
+    old_word, word = int(as_old.words[0]), uses.words[0]
+    senses, labels = drafts_of(old, old_word), decide(old, as_old)[0]
     expected = np.minimum(
         old.shares[old.rows_of(old_word)] * len(labels), old.table.counts[old.rows_of(old_word)]
     )
-    old_vectors, theirs = encode(old, old_windows).vectors, decide(new, windows)[0]
+    old_vectors, theirs = old.encode(as_old).vectors, decide(new, uses)[0]
     known = unit(np.vstack([each.representatives for each in senses]))
     for sense in np.unique(theirs).tolist() if new.is_split[word] else ():
         is_new = (known @ unit(old_vectors[theirs == sense].sum(axis=0))).max() < _LEAST_COSINE
@@ -109,7 +129,7 @@ def _refitted(old: Inventory, new: Inventory, word: int, old_windows: Ids, windo
     if len(present) < 2:
         return [senses[label] for label in present]
     is_used = np.isin(labels, present)
-    vectors = encode(new, windows[is_used]).vectors
+    vectors = encoder.encode(uses[is_used]).vectors
     wanted = np.searchsorted(present, labels[is_used])
     centres, biases = _imitating(vectors[:_USES_TO_IMITATE], wanted[:_USES_TO_IMITATE], len(present))
     drafts = [

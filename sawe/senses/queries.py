@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sawe.corpus.contexts import Contexts
 from sawe.corpus.numbered import BREAK, UNKNOWN
+from sawe.corpus.quoting import Excerpt, Wording
 from sawe.senses.inventory import Inventory
 from sawe.support.arrays import Counts, Floats, Ids, Key
 
@@ -17,26 +19,33 @@ class Use(NamedTuple):
 
     ids: Ids
     centre: int
+    wording: Callable[[Counts], Wording]  # of its whole sentence, for these tokens
+    token: int  # its place there
 
     @property
     def word(self) -> int:
         """Its id."""
         return int(self.ids[self.centre])
 
+    def excerpt(self, without: int | None = None) -> Excerpt:
+        """Its text, perhaps `without` one of the other words."""
+        token, hidden = np.array([self.token]), np.flatnonzero(self.ids == without) - self.centre
+        return self.wording(token).without(self.token + hidden[hidden != 0]).excerpts(token)[0]
 
-def use_at(inventory: Inventory, line: Sequence[Key], place: int, word: int) -> Use:
-    """The use of `word` that stands at `place`."""
+
+def ids_around(inventory: Inventory, line: Sequence[Key], place: int, word: int) -> tuple[Ids, int]:
+    """The `ids` and `centre` of the use of `word` that stands at `place`."""
     reach = inventory.encoder.reach
     first = max(place - reach, 0)
     ids = np.fromiter(map(inventory.index.get, line[first : place + reach + 1], repeat(UNKNOWN)), np.int32)
     ids[place - first] = word
-    return Use(ids, place - first)
+    return ids, place - first
 
 
 def locate(
     lines: Sequence[Sequence[Key]], position: int | str, spelled: Callable[[Key], Key]
-) -> tuple[Sequence[Key], int]:
-    """The line of a token, and its place there. `position` is its index in all lines, or the word."""
+) -> tuple[Sequence[Key], int, int]:
+    """The line of a token, its place there and its index in all lines. `position` is that, or the word."""
     if isinstance(position, str):
         spellings = position, spelled(position)
         places = [i for i, token in enumerate(chain.from_iterable(lines)) if token in spellings]
@@ -48,29 +57,37 @@ def locate(
     place, n_tokens = operator.index(position), sum(map(len, lines))
     if not -n_tokens <= place < n_tokens:
         raise IndexError(f"position {place} is outside a context of {n_tokens} tokens")
-    place %= n_tokens
+    index = place = place % n_tokens
     for line in lines:
         if place < len(line):
             break
         place -= len(line)
-    return line, place
+    return line, place, index
 
 
 def sense_probabilities(inventory: Inventory, use: Use) -> Floats:
     """Of each sense of the word."""
-    return _probabilities(inventory, use.ids, np.array([use.centre])).ravel()
+    return _probabilities(
+        inventory, use, Contexts(use.ids, np.array([use.centre]), lambda _: [use.excerpt()])
+    )[0]
 
 
 def context_effects(inventory: Inventory, use: Use) -> list[tuple[Key, float]]:
     """The log odds that the likeliest sense loses when each context word is hidden, largest first."""
-    ids, centre = use
+    ids, centre, *_ = use
     if not inventory.is_split[use.word]:
         return []
     words = np.setdiff1d(np.delete(ids, centre), [UNKNOWN, BREAK])
     variants = np.vstack([ids, np.where(ids == words[:, None], np.int32(UNKNOWN), ids)])
     variants[:, centre] = use.word
     variants = np.pad(variants, ((0, 0), (0, 1)), constant_values=BREAK)
-    found = _probabilities(inventory, variants.ravel(), centre + variants.shape[1] * np.arange(len(variants)))
+    length, hidden = variants.shape[1], [None, *words.tolist()]
+
+    def excerpts(positions: Counts) -> list[Excerpt]:
+        return [use.excerpt(without=hidden[row]) for row in positions // length]
+
+    contexts = Contexts(variants.ravel(), centre + length * np.arange(len(variants)), excerpts)
+    found = _probabilities(inventory, use, contexts)
     best = int(found[0].argmax())
     odds = np.log(found[:, best] + 1e-37) - np.log(np.delete(found, best, 1).sum(axis=1) + 1e-37)
     effects = odds[0] - odds[1:]
@@ -81,12 +98,14 @@ def encode_uses(inventory: Inventory, uses: Sequence[Use]) -> Floats:
     """A row for each."""
     reach = inventory.encoder.reach
     windows = np.full((len(uses), 2 * reach + 1), BREAK, np.int32)
-    for window, (ids, centre) in zip(windows, uses, strict=True):
+    for window, (ids, centre, *_) in zip(windows, uses, strict=True):
         window[reach - centre :][: len(ids)] = ids
-    return inventory.encoder.encode_windows(windows).vectors
+    return inventory.encode(
+        Contexts.of_windows(windows, lambda rows: [uses[n].excerpt() for n in rows])
+    ).vectors
 
 
-def _probabilities(inventory: Inventory, ids: Ids, positions: Counts) -> Floats:
-    found = np.empty((len(positions), len(inventory.rows_of(ids[positions[0]]))), np.float32)
-    inventory.label(ids, positions, found)
+def _probabilities(inventory: Inventory, use: Use, contexts: Contexts) -> Floats:
+    found = np.empty((len(contexts), len(inventory.rows_of(use.word))), np.float32)
+    inventory.label(contexts, found)
     return found

@@ -26,8 +26,8 @@ def drafts_of(inventory: Inventory, word: int) -> list[Draft]:
     """The senses that a word has."""
     own = inventory.table.take(np.array(inventory.rows_of(word)))
     cuts = offsets_of(own.sizes)[1:-1]
-    columns = np.split(own.representatives, cuts), np.split(own.biases, cuts), own.numbers.tolist(), own.names
-    return list(map(Draft, *columns))
+    representatives = np.split(own.representatives.reshape(-1, own.widths[0]), cuts)
+    return list(map(Draft, representatives, np.split(own.biases, cuts), own.numbers.tolist(), own.names))
 
 
 def scores_of(drafts: Sequence[Draft], vectors: Floats) -> Floats:
@@ -52,13 +52,20 @@ def pinned(drafts: Sequence[Draft], vectors: Floats, labels: Counts, others: Flo
     return drafts
 
 
-def redrawn(run: Run, known: Inventory, drafts: Mapping[int, Sequence[Draft]], passes: Schedule) -> Inventory:
-    """With these senses for these words, counted and described from the text of `run`."""
+def redrawn(
+    run: Run,
+    known: Inventory,
+    drafts: Mapping[int, Sequence[Draft]],
+    passes: Schedule,
+    encoders: Mapping[int, int] | None = None,
+) -> Inventory:
+    """With these senses, counted and described from the text of `run`. Some words may get new `encoders`."""
     # Each goes by its place, since induction puts the senses in order of count.
     given: dict[int, Any] = {
         word: {str(n): each for n, each in enumerate(own)} for word, own in drafts.items()
     }
-    after = induce_senses(run, requested_scope(known, [], given), Clusterer(max_uses=USES_TO_FIT), passes)
+    scope = requested_scope(known, [], given, encoders or {})
+    after = induce_senses(run, scope, Clusterer(max_uses=USES_TO_FIT), passes)
     numbers, names, statuses = after.table.numbers.copy(), after.table.names.copy(), after.statuses.copy()
     for word, own in given.items():
         statuses[word] = Status.EXAMINED

@@ -1,12 +1,14 @@
 """Which words a round of induction looks at: in a first training, after an update, or on request."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from sawe.clusterers import Clusterer
-from sawe.encoders import Encoder
+from sawe.encoders import StaticEncoder, Transformer
+from sawe.encoders.transformer import with_transformer
 from sawe.senses.inventory import Inventory, Status
 from sawe.support.arrays import Bytes, Floats, Ids, Key, Mask
 from sawe.support.progress import logger
@@ -23,17 +25,27 @@ class Scope(NamedTuple):
     trained: Mask  # has its sense vectors trained
     counted: Mask  # this text's uses add to those that it had
     seeds: SeedWords
+    encoders: Bytes  # the place of the one that it is to have
     is_first: bool = False
+
+    def read_by(self, transformer: Transformer, run: Run) -> Scope:
+        """With this encoder for the words that are examined now."""
+        transformers, place = with_transformer(self.known.transformers, transformer, run)
+        is_read = self.renewed & (self.known.statuses == Status.EXAMINED)
+        return self._replace(
+            known=replace(self.known, transformers=transformers),
+            encoders=np.where(is_read, np.uint8(1 + place), self.encoders),
+        )
 
 
 def first_scope(
-    run: Run, encoder: Encoder, clusterer: Clusterer, words: list[Key], seeds: SeedWords
+    run: Run, encoder: StaticEncoder, clusterer: Clusterer, words: list[Key], seeds: SeedWords
 ) -> Scope:
     """Every word gets its senses."""
     known = Inventory.blank(words, run.inputs, encoder, clusterer.DECISION)
     known.statuses[:] = _statuses(run, known, clusterer, seeds)
     everything = np.ones(len(words), bool)
-    return Scope(known, everything, everything, everything, seeds, is_first=True)
+    return Scope(known, everything, everything, everything, seeds, known.word_encoders, is_first=True)
 
 
 def update_scope(
@@ -51,15 +63,19 @@ def update_scope(
     known.statuses[renewed] = statuses[renewed]
     # Text is counted once: when `build_vocab` has counted it and the senses have not.
     counted = is_new | (run.objective.counts >= run.text.counts + known.word_counts)
-    return Scope(known, renewed, is_here, counted, seeds)
+    return Scope(known, renewed, is_here, counted, seeds, known.word_encoders)
 
 
-def requested_scope(known: Inventory, words: list[int], seeds: SeedWords) -> Scope:
-    """These words get new senses and counts, and the others are left alone."""
+def requested_scope(
+    known: Inventory, words: list[int], seeds: SeedWords, encoders: Mapping[int, int]
+) -> Scope:
+    """These words get new senses and counts, and some of them new `encoders`. The others are left alone."""
     statuses = np.array(known.statuses)
     statuses[words], statuses[list(seeds)] = Status.EXAMINED, Status.SEEDED
     renewed = np.isin(np.arange(len(statuses)), [*words, *seeds])
-    return Scope(replace(known, statuses=statuses), renewed, renewed, np.zeros_like(renewed), seeds)
+    places = known.word_encoders.copy()
+    places[list(encoders)] = list(encoders.values())
+    return Scope(replace(known, statuses=statuses), renewed, renewed, np.zeros_like(renewed), seeds, places)
 
 
 def _statuses(run: Run, known: Inventory, clusterer: Clusterer, seeds: SeedWords) -> Bytes:

@@ -48,6 +48,8 @@ class Sense:
     confidence
         From 0 to 1, that its word has several senses: over 0.5 for a split word, and for any other, how
         near it came. None if the word was not examined, or its clusterer cannot say.
+    encoder
+        What decides among its word's senses: "ice", or the name of a transformer.
     kind
         What a split word is: "word", "name", "number" or "one document".
     examined, status, note
@@ -72,6 +74,8 @@ class Sense:
         self.status = status.name.lower().replace("_", " ")
         self.confidence = None if table.confidences[row] < 0 else float(table.confidences[row])
         self.kind = Kind(table.kinds[row]).name.lower().replace("_", " ")
+        place = table.encoders[row]
+        self.encoder = inventory.transformers[place - 1].source.name if place else inventory.encoder.KIND
         self.forms = table.forms[row].split("\n") if table.forms[row] else [str(self.word)]
 
     @cached_property

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from sawe._kernels import cluster
 from sawe.clusterers import Biscuit, Clusterer, Sample, Split
+from sawe.encoders.pretrained import Transformer, TransformerChoice
+from sawe.encoders.transformer import with_transformer
 from sawe.senses.induce import induce_senses
 from sawe.senses.inventory import Inventory, Status
 from sawe.senses.redrawing import (
@@ -20,7 +23,7 @@ from sawe.senses.redrawing import (
 )
 from sawe.senses.scope import SeedWords, requested_scope
 from sawe.senses.seeds import NEW, Draft
-from sawe.senses.uses import decide, encode, uses_by_word, uses_of
+from sawe.senses.uses import decide, sample_of, uses_by_word
 from sawe.support.arrays import Floats, Mask, offsets_of
 from sawe.support.checks import whole_number
 from sawe.support.messages import Message, Option
@@ -41,6 +44,19 @@ def adjusted(clusterer: Clusterer, n_senses: int | None, granularity: float | No
     own = replace(clusterer) if options.keys() <= clusterer.get_params().keys() else Biscuit()
     own.set_params(**options).check()
     return own
+
+
+def with_encoder(
+    known: Inventory, run: Run, choice: TransformerChoice, rows: Sequence[int]
+) -> tuple[Inventory, int]:
+    """With the encoder that a user has chosen, and its place among the `encoders`."""
+    for row in rows:
+        problem = f"the senses of a word share one encoder, and {known.key_of(row)} is a single sense"
+        raise ValueError(Message(problem, "give the word", t"leave out {Option('encoder')}"))
+    if choice == known.encoder.KIND:
+        return known, 0
+    transformers, place = with_transformer(known.transformers, Transformer.of(choice), run)
+    return replace(known, transformers=transformers), 1 + place
 
 
 def to_examine(
@@ -65,23 +81,32 @@ def to_examine(
     if is_adjusted and seeds and not (words or rows):
         raise ValueError(
             Message(
-                t"seeds give their own senses; leave out {Option('n_senses')} and {Option('granularity')}"
+                t"seeds give their own senses; leave out {Option('n_senses')}, {Option('granularity')} "
+                t"and {Option('encoder')}"
             )
         )
     return words, rows
 
 
 def examined(
-    run: Run, known: Inventory, words: list[int], seeds: SeedWords, clusterer: Clusterer, passes: Schedule
+    run: Run,
+    known: Inventory,
+    words: list[int],
+    seeds: SeedWords,
+    clusterer: Clusterer,
+    passes: Schedule,
+    encoder: int | None,
 ) -> Inventory:
     """With new senses for `words` and `seeds`. One that has much the same uses as before keeps its key."""
-    after = induce_senses(run, requested_scope(known, words, seeds), clusterer, passes)
+    encoders = dict.fromkeys(words if encoder is not None else (), encoder or 0) | dict.fromkeys(seeds, 0)
+    after = induce_senses(run, requested_scope(known, words, seeds, encoders), clusterer, passes)
     numbers, names = after.table.numbers.copy(), after.table.names.copy()
     were_split = [word for word in dict.fromkeys([*words, *seeds]) if known.is_split[word]]
     for word, uses in uses_by_word(run.text, were_split, after.encoder.reach, USES_TO_FIT):
         old, new = known.rows_of(word), after.rows_of(word)
         numbers[new] = NEW
-        for was, now in survivors(decide(known, uses.windows)[0], decide(after, uses.windows)[0]):
+        contexts = uses.contexts[: min(each.encoder_of(word).most_uses for each in (known, after))]
+        for was, now in survivors(decide(known, contexts)[0], decide(after, contexts)[0]):
             if word not in seeds:
                 numbers[new[now]], names[new[now]] = (
                     known.table.numbers[old[was]],
@@ -94,17 +119,22 @@ def with_senses_split(
     run: Run, known: Inventory, rows: Sequence[int], clusterer: Clusterer, passes: Schedule
 ) -> Inventory:
     """With the parts of each of these senses in its place. Their words' other senses stay."""
-    plan = clusterer.prepare(run, known.encoder, known.statuses == Status.EXAMINED, None)
+    plan_of = cache(lambda encoder: clusterer.prepare(run, encoder, known.statuses == Status.EXAMINED, None))
     drafts = {}
     for word in dict.fromkeys(known.table.words[list(rows)].tolist()):
-        windows = uses_of(known, run.text.distinct, word, MOST_USES_READ).windows
-        labels, (vectors, _, cores) = decide(known, windows)[0], encode(known, windows, with_cores=True)
+        uses, plan = (
+            sample_of(known, run.text.distinct, word, MOST_USES_READ),
+            plan_of(known.encoder_of(word)),
+        )
+        labels, (vectors, _, cores) = decide(known, uses.contexts)[0], known.encode(uses.contexts, True)
         senses, found = drafts_of(known, word), []
         for place, row in enumerate(known.rows_of(word)):
             own, split = np.flatnonzero(labels == place)[: clusterer.max_uses], None
             if row in rows and len(own) > 1:
                 with clusterer.splitting():
-                    split = plan.split(Sample(word, vectors[own], cores[own], windows[own], run.seed % 2**62))
+                    split = plan.split(
+                        Sample(word, vectors[own], cores[own], uses.windows[own], run.seed % 2**62)
+                    )
             split = split if split and len(split.sizes) > 1 else None
             if row in rows and split is None:
                 remedy = t"ask for a number of senses, as in {Option('n_senses', 2)}"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe._kernels import cluster
+from sawe._kernels import WIDEST_LANES, cluster
 from sawe.clusterers.base import Decision
 from sawe.files.archive import Archive, State, pack_keys, unpack_keys
 from sawe.senses.seeds import check_name
@@ -16,7 +16,6 @@ from sawe.support.arrays import Bytes, Counts, Floats, Ids, objects, offsets_of,
 from sawe.support.checks import whole_number
 
 N_KEYWORDS = 10
-_BY_REPRESENTATIVE = ("representatives", "biases")
 
 
 class Kind(IntEnum):
@@ -44,13 +43,15 @@ class SenseTable:
     forms: NDArray[np.object_]  # its commonest spellings, a line each; empty if that is only the word
     confidences: Floats  # that its word has several senses; negative where nothing has said
     kinds: Bytes  # of its word; see `Kind`
+    encoders: Bytes  # of its word, as a place in `Inventory.encoders`
+    widths: Ids  # of that encoder's vectors
     vectors: Floats
     sizes: Counts  # how many representatives each sense has; the only sense of a word needs none
-    representatives: Floats
+    representatives: Floats  # cut into rows of WIDEST_LANES, as encoders differ in width
     biases: Floats
 
     @classmethod
-    def blank(cls, words: Ids | Counts, vectors: Floats, width: int) -> SenseTable:
+    def blank(cls, words: Ids | Counts, vectors: Floats, width: int, encoder: int = 0) -> SenseTable:
         """A row for each of `words`, with nothing known but its vector. Uses have `width` columns."""
         n = len(words)
         return cls(
@@ -63,9 +64,11 @@ class SenseTable:
             forms=np.full(n, "", object),
             confidences=np.full(n, -1, np.float32),
             kinds=np.zeros(n, np.uint8),
+            encoders=np.full(n, encoder, np.uint8),
+            widths=np.full(n, width, np.int32),
             vectors=vectors.astype(np.float32, copy=False),
             sizes=np.zeros(n, np.int64),
-            representatives=np.zeros((0, width), np.float32),
+            representatives=np.zeros((0, WIDEST_LANES), np.float32),
             biases=np.zeros(0, np.float32),
         )
 
@@ -79,28 +82,38 @@ class SenseTable:
 
     def take(self, rows: Counts) -> SenseTable:
         """A copy of these rows."""
-        theirs = ranges(offsets_of(self.sizes)[rows], self.sizes[rows])
-        columns = vars(self).items()
-        return SenseTable(**{n: column[theirs if n in _BY_REPRESENTATIVE else rows] for n, column in columns})
+        places = {
+            name: ranges(offsets_of(sizes)[rows], sizes[rows])
+            for name, sizes in (("biases", self.sizes), ("representatives", self._lanes()))
+        }
+        return SenseTable(**{name: column[places.get(name, rows)] for name, column in vars(self).items()})
 
     def offsets(self) -> Counts:
         """The senses of the table's i-th word are the rows from offsets[i] to offsets[i + 1]."""
         return np.append(np.flatnonzero(np.diff(self.words, prepend=-1)), len(self))
 
-    def decider(self, decision: Decision) -> cluster.Decider:
-        """The kernel that chooses among these senses. It knows the table's i-th word as i."""
-        arrays = self.offsets(), offsets_of(self.sizes), self.representatives, self.biases, self.log_priors
-        return cluster.Decider(*arrays, **decision._asdict())
+    def decider(self, decision: Decision, encoder: int) -> cluster.Decider:
+        """The kernel that chooses among the senses of one encoder. It knows the table's i-th word as i."""
+        is_own, representatives, biases = self.encoders == encoder, self.representatives, self.biases
+        if self.sizes[~is_own].any():
+            representatives = representatives[np.repeat(is_own, self._lanes())]
+            biases = biases[np.repeat(is_own, self.sizes)]
+        representatives = representatives.reshape(-1, self.widths[is_own.argmax()])
+        offsets = self.offsets(), offsets_of(self.sizes * is_own)
+        return cluster.Decider(*offsets, representatives, biases, self.log_priors, **decision._asdict())
+
+    def _lanes(self) -> Counts:
+        return self.sizes * (self.widths // WIDEST_LANES)
 
     def state(self) -> State:
         """The names by row, and the other columns under the names that `from_archive` reads."""
         names = {str(row): name for row, name in enumerate(self.names.tolist()) if name is not None}
         columns = vars(self) | {"forms": pack_keys(self.forms.tolist())}
-        return names, {f"senses.{name}": column for name, column in columns.items() if name != "names"}
+        return names, {f"senses.{n}": column for n, column in columns.items() if n not in ("names", "widths")}
 
     @classmethod
     def from_archive(
-        cls, archive: Archive, names: dict[str, str], n_words: int, vector_size: int, width: int
+        cls, archive: Archive, names: dict[str, str], n_words: int, vector_size: int, widths: list[int]
     ) -> SenseTable:
         """The table in `archive`, checked."""
 
@@ -109,6 +122,7 @@ class SenseTable:
 
         words = column("words", np.int32, None)
         n, biases = len(words), column("biases", np.float32, None)
+        encoders = column("encoders", np.uint8, n)
         table = cls(
             words=words,
             numbers=column("numbers", np.int32, n),
@@ -119,9 +133,11 @@ class SenseTable:
             forms=objects(list(map(str, unpack_keys(column("forms", np.uint8, None))))),
             confidences=column("confidences", np.float32, n),
             kinds=column("kinds", np.uint8, n),
+            encoders=encoders,
+            widths=np.array(widths, np.int32)[encoders],
             vectors=column("vectors", np.float32, n, vector_size),
             sizes=column("sizes", np.int64, n),
-            representatives=column("representatives", np.float32, len(biases), width),
+            representatives=column("representatives", np.float32, None, WIDEST_LANES),
             biases=biases,
         )
         for row, name in names.items():
@@ -138,7 +154,9 @@ class SenseTable:
             "the forms do not match the senses": len(table.forms) == n,
             "a keyword is not a word": ((table.keywords >= -1) & (table.keywords < n_words)).all(),
             "the representatives do not add up": ((table.sizes >= 0) & (table.sizes <= len(biases))).all()
-            and table.sizes.sum() == len(biases),
+            and table.sizes.sum() == len(biases)
+            and table.sizes @ table.widths == table.representatives.size,
+            "the senses of a word have different encoders": (np.diff(encoders)[steps == 0] == 0).all(),
         }
         archive.require(checks)
         return table

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sawe.corpus.contexts import Contexts
 from sawe.corpus.numbered import BREAK, UNKNOWN
+from sawe.corpus.quoting import Excerpt, Wording
 from sawe.corpus.reading import Lexer, Reading
 from sawe.senses.inventory import Inventory
 from sawe.senses.vectors import sense_key
@@ -24,13 +26,18 @@ MOST_THREADS = 8  # a batch has about that many tasks
 _MOST_FORMS = 1 << 18  # remembered from batch to batch
 
 
-def as_tokens(sentence: Iterable[Key], reading: Reading, inventory: Inventory) -> list[Key]:
-    """A copy of a token list. With lemmas, a token that is not a word of the model stands for its lemma."""
+def as_tokens(sentence: Iterable[Key]) -> list[Key]:
+    """A copy of a token list."""
     if isinstance(sentence, bytes) or not isinstance(sentence, Iterable):
         raise TypeError(f"a sentence is a string or a list of tokens, not {sentence!r:.80}")
-    if reading.lemmas:
-        return [token if token in inventory.index else reading.word_of(token) for token in sentence]
     return list(sentence)
+
+
+def as_words(tokens: list[Key], reading: Reading, inventory: Inventory) -> list[Key]:
+    """With lemmas, a token that is not a word of the model stands for its lemma."""
+    if reading.lemmas:
+        return [token if token in inventory.index else reading.word_of(token) for token in tokens]
+    return tokens
 
 
 def keys_of(inventory: Inventory, names: bool) -> NDArray[np.object_]:
@@ -47,7 +54,8 @@ class Batch:
     """Some sentences as word `ids`, with a BREAK between passages.
 
     The tokens are at `positions` among them, and those of sentence i start at `offsets[i]`. `spell` gives
-    the tokens that have some indexes. `spans` are within each sentence, if those are strings.
+    the tokens that have some indexes, and `wording` their text. `spans` are within each sentence, if those
+    are strings.
     """
 
     def __init__(
@@ -57,11 +65,12 @@ class Batch:
         ids: Ids,
         offsets: Counts,
         spell: Callable[[Counts], Iterable[Key]],
+        wording: Callable[[Counts], Wording],
         workers: int,
         spans: Counts | None = None,
     ) -> None:
         self.inventory, self.sentences, self.ids, self.spans = inventory, sentences, ids, spans
-        self.offsets, self.spell, self.workers = offsets, spell, workers
+        self.offsets, self.spell, self.wording, self.workers = offsets, spell, wording, workers
         self.positions = np.flatnonzero(ids != BREAK)
         self.words = ids[self.positions]
 
@@ -75,13 +84,14 @@ class Batch:
         split = np.flatnonzero(inventory.is_split[words])
         probabilities = np.zeros((len(split), inventory.most_senses * with_probabilities), np.float32)
         rows = np.where(words >= 0, inventory.offsets[words], -1)
+        contexts = Contexts(self.ids, self.positions[split], self._excerpts_at)
 
         def label(part: slice) -> None:
             out = probabilities[part] if with_probabilities else None
-            rows[split[part]] += inventory.label(self.ids, self.positions[split[part]], out)
+            rows[split[part]] += inventory.label(contexts[part], out)
 
         parts = [slice(start, start + _USES_IN_TASK) for start in range(0, len(split), _USES_IN_TASK)]
-        if len(parts) > 1 and self.workers > 1:
+        if len(parts) > 1 and self.workers > 1 and not inventory.is_slow[words].any():
             run_all(label, parts, min(self.workers, MOST_THREADS, os.cpu_count() or 1))
         else:
             label(slice(None))
@@ -123,6 +133,10 @@ class Batch:
             vectors[tokens[own]] += weights[own, None] * all_vectors[rows[own]]
         return vectors
 
+    def _excerpts_at(self, positions: Counts) -> list[Excerpt]:
+        tokens = np.searchsorted(self.positions, positions)
+        return self.wording(tokens).excerpts(tokens)
+
 
 class Batcher:
     """Turns sentences into a `Batch`. It remembers the forms that it has met."""
@@ -134,10 +148,16 @@ class Batcher:
     def of_tokens(self, lines: Sequence[list[Key]]) -> Batch:
         """For token lists."""
         tokens, offsets = list(chain.from_iterable(lines)), offsets_of(list(map(len, lines)))
-        ids = np.insert(self._look_up(tokens), offsets, BREAK)
-        return Batch(
-            self.inventory, lines, ids, offsets, lambda at: map(tokens.__getitem__, at.tolist()), self.workers
-        )
+        words = as_words(tokens, self.reading, self.inventory)
+        ids = np.insert(self._look_up(words), offsets, BREAK)
+
+        def spell(at: Counts) -> Iterable[Key]:
+            return map(words.__getitem__, at.tolist())
+
+        def wording(at: Counts) -> Wording:
+            return Wording.around(at, ids == BREAK, None, lambda: tokens)
+
+        return Batch(self.inventory, lines, ids, offsets, spell, wording, self.workers)
 
     def of_strings(self, sentences: Sequence[str], marked: str | None = None) -> Batch:
         """For strings. `marked` is their text, with a newline after each, if it is already prepared."""
@@ -152,12 +172,16 @@ class Batcher:
         self._ids = np.append(self._ids, self._look_up(words[len(self._ids) :]))
         starts, tokens = offsets_of([len(each) + 1 for each in sentences]), numbers[numbers > 0]
         offsets = np.searchsorted(spans[:, 0], starts)
-        spans = spans - np.repeat(starts[:-1], np.diff(offsets))[:, None]
+        own_spans, forms = spans - np.repeat(starts[:-1], np.diff(offsets))[:, None], self._lexer.forms
 
         def spell(at: Counts) -> Iterable[Key]:
             return map(words.__getitem__, tokens[at].tolist())
 
-        return Batch(self.inventory, sentences, self._ids.take(numbers), offsets, spell, self.workers, spans)
+        def wording(at: Counts) -> Wording:
+            return Wording.around(at, numbers == 0, (marked, spans), lambda: map(forms.__getitem__, tokens))
+
+        ids = self._ids.take(numbers)
+        return Batch(self.inventory, sentences, ids, offsets, spell, wording, self.workers, own_spans)
 
     def __call__(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
         """Batches start at one sentence and double, so that the first answer does not wait for more input."""
@@ -165,7 +189,7 @@ class Batcher:
         for is_text, run in groupby(sentences, lambda sentence: isinstance(sentence, str)):
             make, waiting, size = self.of_strings if is_text else self.of_tokens, list[Any](), 0
             for sentence in run:
-                waiting.append(sentence if is_text else as_tokens(sentence, self.reading, self.inventory))
+                waiting.append(sentence if is_text else as_tokens(sentence))
                 size += len(waiting[-1]) // (_CHARACTERS_IN_TOKEN if is_text else 1) + 1
                 if size >= enough:
                     yield make(waiting)

@@ -18,7 +18,7 @@ from sawe.senses.redrawing import (
     survivors,
 )
 from sawe.senses.seeds import NEW, Draft, check_name
-from sawe.senses.uses import decide, encode, in_full, uses_of
+from sawe.senses.uses import decide, in_full, sample_of, uses_of
 from sawe.support.arrays import Counts, Floats, Ids
 from sawe.support.messages import Message, Option
 from sawe.training.run import Run, Schedule
@@ -33,23 +33,27 @@ def taught(
 ) -> tuple[Inventory, float | None, Ids]:
     """With these senses for `word`; the share of their uses that the others predict; and their windows."""
     drafts = _named(known, word, senses)
-    windows = uses_of(known, run.text, word).windows
-    given = in_full([use for uses in senses.values() for use in uses], windows)[0]
+    given = in_full([use for uses in senses.values() for use in uses], uses_of(known, run.text, word))[0]
+    windows, sample = (
+        given.windows(known.encoder.reach),
+        sample_of(known, run.text, word, USES_TO_FIT).contexts,
+    )
     labels = np.repeat(np.arange(len(senses)), list(map(len, senses.values())))
-    given, labels = _distinct(given, labels, list(senses))
-    vectors, unlabelled = encode(known, given).vectors, encode(known, windows[:USES_TO_FIT]).vectors
+    distinct = _distinct(windows, labels, list(senses))
+    windows, labels = windows[distinct], labels[distinct]
+    vectors, unlabelled = known.encode(given[distinct]).vectors, known.encode(sample).vectors
     for label, name in enumerate(senses):
         if not vectors[labels == label].any():
             raise ValueError(f"no use of {name!r} has a context word that the model knows; give longer lines")
 
     centres, biases, accuracy = fit_senses(vectors, labels, unlabelled)
     drafts = [d._replace(representatives=centres[[n]], biases=biases[[n]]) for n, d in enumerate(drafts)]
-    before, after = decide(known, windows[:USES_TO_FIT])[0], scores_of(drafts, unlabelled).argmax(axis=1)
+    before, after = decide(known, sample)[0], scores_of(drafts, unlabelled).argmax(axis=1)
     for was, now in survivors(before, after) if known.is_split[word] else ():
         number = int(known.table.numbers[known.rows_of(word)[was]])
         if drafts[now].number == NEW and all(each.number != number for each in drafts):
             drafts[now] = drafts[now]._replace(number=number)
-    return redrawn(run, known, {word: pinned(drafts, vectors, labels, unlabelled)}, passes), accuracy, given
+    return redrawn(run, known, {word: pinned(drafts, vectors, labels, unlabelled)}, passes), accuracy, windows
 
 
 def fit_senses(vectors: Floats, labels: Counts, unlabelled: Floats) -> tuple[Floats, Floats, float | None]:
@@ -79,17 +83,16 @@ def moved(run: Run, known: Inventory, row: int, uses: Sequence[Use], passes: Sch
     if not known.is_split[word]:
         problem = f"{known.words[word]!r} has one sense, so there is no other to move from"
         raise ValueError(Message(problem, "teach its senses"))
-    everywhere = uses_of(known, run.text, word).windows
-    windows, are_found = in_full(uses, everywhere)
+    given, are_found = in_full(uses, uses_of(known, run.text, word))
     for use, is_found in zip(uses, are_found, strict=True):
         if not is_found:
             quoted = " ".join(str(known.words[each]) if each >= 0 else "…" for each in use.ids.tolist())
             raise ValueError(Message(f"{quoted!r} is not in this corpus", t"check {Option('corpus')}"))
-    vectors = encode(known, windows).vectors
+    vectors = known.encode(given).vectors
     if not vectors.any(axis=1).all():
         raise ValueError("a use has no context word that the model knows, so it cannot move; leave it out")
     labels = np.full(len(uses), known.rows_of(word).index(row))
-    others = encode(known, everywhere[:MOST_USES_READ]).vectors
+    others = known.encode(sample_of(known, run.text, word, MOST_USES_READ).contexts).vectors
     return redrawn(run, known, {word: pinned(drafts_of(known, word), vectors, labels, others)}, passes)
 
 
@@ -112,10 +115,10 @@ def _named(known: Inventory, word: int, senses: Mapping[str, Sequence[Use]]) -> 
     return drafts
 
 
-def _distinct(windows: Ids, labels: Counts, names: list[str]) -> tuple[Ids, Counts]:
+def _distinct(windows: Ids, labels: Counts, names: list[str]) -> Counts:
     """A repeated use would predict itself."""
     _, firsts, places = np.unique(windows, axis=0, return_index=True, return_inverse=True)
     for first, other in zip(labels[firsts][places].tolist(), labels.tolist(), strict=True):
         if first != other:
             raise ValueError(f"one use is labelled both {names[first]!r} and {names[other]!r}; keep one")
-    return windows[firsts], labels[firsts]
+    return firsts

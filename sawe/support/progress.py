@@ -3,6 +3,7 @@
 import logging
 import sys
 import time
+from collections.abc import Iterable, Iterator
 
 lazy from rich import progress as bars
 lazy from rich.console import Console
@@ -45,6 +46,12 @@ class Progress:
         ):
             self._log()
 
+    def counting[Item](self, items: Iterable[Item]) -> Iterator[Item]:
+        """Count each as one unit."""
+        for item in items:
+            yield item
+            self.advance(1)
+
     def _draw(self) -> None:
         if self._bar is None:
             console = Console(stderr=True, force_terminal=True, force_jupyter=False)
@@ -57,4 +64,11 @@ class Progress:
         self._logged, self._done_at_log = time.monotonic(), self.done
         rate = self.done / max(self._logged - self._started, 1e-9)
         share = f" ({self.done / self.total:.0%})" if self.total else ""
-        logger.info("%s: %d %s%s, %.0f %s/s", self.phase, self.done, self.unit, share, rate, self.unit)
+        left = (
+            f", {(self.total - self.done) / rate:.0f} s left"
+            if 0 < self.done < (self.total or 0) and self.total
+            else ""
+        )
+        logger.info(
+            "%s: %d %s%s, %.0f %s/s%s", self.phase, self.done, self.unit, share, rate, self.unit, left
+        )

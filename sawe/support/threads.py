@@ -19,7 +19,13 @@ def usable_cores() -> int:
 def in_threads[Task, Result](
     work: Callable[[Task], Result], tasks: Iterable[Task], n_threads: int, stop: Bytes | None = None
 ) -> Iterator[Iterator[Result]]:
-    """The results, in order. Leaving the block sets `stop[0]`, for work that watches it, and waits."""
+    """The results, in order. Leaving the block sets `stop[0]`, for work that watches it, and waits.
+
+    With no threads the caller does the work, as suits work that starts threads itself.
+    """
+    if not n_threads:
+        yield map(work, tasks)
+        return
     # Work waits until every thread has started, since Ctrl-C during a start leaves that thread unjoined.
     started = Event()
     pool = ThreadPoolExecutor(n_threads, "sawe", initializer=started.wait)

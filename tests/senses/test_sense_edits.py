@@ -19,7 +19,8 @@ def assert_invariants(model):
     assert (offsets[0], offsets[-1], len(offsets)) == (0, len(table), len(inventory.words) + 1)
     assert_array_equal(np.repeat(np.arange(len(inventory.words)), np.diff(offsets)), table.words)
     assert 1 <= np.diff(offsets).min() <= np.diff(offsets).max() <= 64
-    assert table.sizes.sum() == len(table.representatives) == len(table.biases)
+    assert table.sizes.sum() == len(table.biases)
+    assert table.sizes @ table.widths == table.representatives.size
     assert (table.sizes[inventory.is_split[table.words]] > 0).all()
     assert (table.numbers < inventory.next_numbers[table.words]).all()
     assert len(model.sv.key_to_index) == len(table) == len(table.vectors)
