@@ -67,7 +67,7 @@ def homonym_separation(run: Run, encoder: Encoder, regime: Regime, senses_of: Se
             return [False, *(np.nan * usual)]
         senses, is_minor = split.nearest(vectors), order < n_minor
         minor_shares = np.bincount(senses, is_minor) / np.maximum(np.bincount(senses), 1)
-        return [minor_shares[senses].var() > is_minor.var() / 4, *separation]
+        return [float(minor_shares[senses].var() > is_minor.var() / 4), *separation]
 
     with (
         Progress("calibrating", n_pairs, "pairs") as progress,

@@ -120,7 +120,7 @@ class Network:
     def _forward(self, rows: list[Row]) -> list[tuple[Excerpt, Floats]]:
         torch.set_num_threads(1)
         lengths = np.array([len(row.ids) for row in rows])
-        mask = np.arange(min(_padded(lengths.max()), self._longest)) < lengths[:, None]
+        mask = np.arange(min(_padded(int(lengths.max())), self._longest)) < lengths[:, None]
         ids = np.full(mask.shape, self._tokenizer.pad_token_id or 0, np.int64)
         ids[mask] = [each for row in rows for each in row.ids]
         inputs = {"input_ids": ids, "attention_mask": mask.astype(np.int64)}

@@ -27,6 +27,8 @@ from sawe.clusterers import (
     SphericalKMeans,
     find_clusterer,
 )
+from sawe.clusterers.biscuit import contrast
+from sawe.vectors.cosine import unit
 
 TRUE = np.arange(300) % 3
 X = np.eye(3, 40)[TRUE] + np.random.default_rng(0).normal(0, 0.03, (300, 40))
@@ -179,3 +181,11 @@ def test_dpmm_leaves_one_blob_whole():
 def test_agglomerative_refuses_what_cannot_fit_in_memory():
     with pytest.raises(MemoryError, match="k-means"):
         Agglomerative().fit(np.zeros((2_000_000, 1), np.float32))
+
+
+def test_contrast_is_the_gap_over_the_spread_whatever_all_uses_share():
+    random, labels = np.random.default_rng(0), np.arange(400) % 2
+    rows = random.normal(size=(400, 64)) / 8 + np.eye(64)[labels]  # means sqrt(2) apart, each of variance 1
+    for shared in (0, 5):
+        assert contrast(unit(rows + shared * np.eye(64)[9]), labels) == pytest.approx(1, abs=0.1)
+    assert contrast(unit(rows), np.arange(400) // 200) == pytest.approx(0, abs=0.02)
