@@ -67,9 +67,8 @@ def locate(
 
 def sense_probabilities(inventory: Inventory, use: Use) -> Floats:
     """Of each sense of the word."""
-    return _probabilities(
-        inventory, use, Contexts(use.ids, np.array([use.centre]), lambda _: [use.excerpt()])
-    )[0]
+    contexts = Contexts(use.ids, np.array([use.centre]), lambda _: [use.excerpt()])
+    return _probabilities(inventory, use, contexts).ravel()
 
 
 def context_effects(inventory: Inventory, use: Use) -> list[tuple[Key, float]]:
