@@ -58,7 +58,7 @@ def evaluate(
     if corpus is not None:
         if not isinstance(source, SenseWord2Vec):
             raise UsageError("--pseudo-words trains with a model's settings, and these are only vectors")
-        names = ("clusterer", "tokenizer", "lemmas", "terms", "vector_size", *MAIN_SETTINGS)
+        names = ("clusterer", "encoder", "tokenizer", "lemmas", "terms", "vector_size", *MAIN_SETTINGS)
         settings = {name: getattr(source, name) for name in names}
         results.append((", ".join(corpus.paths), benchmarks.pseudo_words(corpus, **settings)))
     if as_data:

@@ -124,6 +124,14 @@ class Clusterer:
         whole_number("max_uses", self.max_uses, 2, 100_000)
         whole_number("random_state", self.random_state, 0, 2**32 - 1)
 
+    @property
+    def reads_outputs(self) -> bool:
+        """Whether it needs the output vectors of negative sampling."""
+        return False
+
+    def require_usable(self) -> None:
+        """Refuse to work, if a model file has left out a part of it."""
+
     def split(self, sample: Sample) -> Split | None:
         """The senses of a word; None stands for one. Many threads call it at once."""
         raise NotImplementedError

@@ -81,6 +81,10 @@ class BatchClusterer(Clusterer):
             warnings.simplefilter("ignore", ConvergenceWarning)  # some word always has repeated contexts
             yield
 
+    @property
+    def reads_outputs(self) -> bool:
+        return self.n_senses == ESTIMATE
+
     def prepare(self, run: Run, encoder: Encoder, examined: Mask, passes: Schedule | None) -> Plan:
         if self.retrain and self.n_senses != ESTIMATE:
             return Plan(self.split, encoder)
@@ -249,9 +253,12 @@ class Estimator(BatchClusterer):
         options = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
         return next((name for name in ("n_clusters", "n_components") if options.get(name)), None)
 
-    def _given_number(self) -> int:
+    def require_usable(self) -> None:
         if self.estimator is None:
             raise ValueError("estimators are not saved with a model; set model.clusterer to yours again")
+
+    def _given_number(self) -> int:
+        self.require_usable()
         if self.n_senses != OWN:
             return super()._given_number()
         option = self._number_option()

@@ -16,6 +16,9 @@ _LONGEST_SIDE, _LONGEST_EXCERPT = 300, 3000  # characters
 _LONGEST_WHOLE, _WINDOW, _STRIDE = 40, 32, 16  # tokens
 
 
+type Forms = Callable[[], Iterable[object]]
+
+
 class Quotes(NamedTuple):
     """Quotations from one document, with the token's start and end in each, and its line or 0."""
 
@@ -34,30 +37,24 @@ class Excerpt(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """Marked text, with the span and the passage of each token."""
+    """Marked text, with the span and the passage of each token, and the means to spell the tokens out."""
 
     text: str
     spans: Counts
     passages: Counts
-    is_original: bool
+    forms: Forms | None  # None once it is spelled out
 
     @classmethod
-    def around(
-        cls,
-        tokens: Counts,
-        is_break: Mask,
-        written: tuple[str, Counts] | None,
-        forms: Callable[[], Iterable[object]],
-    ) -> Wording:
-        """The `written` text; or the `forms` with spaces between, if that has no place for these `tokens`."""
+    def of(cls, is_break: Mask, written: tuple[str, Counts] | None, forms: Forms) -> Wording:
+        """The `written` text and its spans; or, if there is none, the `forms` with spaces between."""
         passages = np.cumsum(is_break)[~is_break]
-        # A token that the user's function has rewritten has an empty span.
-        if written is not None and np.diff(written[1][tokens]).all():
-            return cls(*written, passages, True)
-        spelled = list(map(str, forms()))
-        sizes = np.fromiter(map(len, spelled), np.int64, len(spelled))
-        starts = offsets_of(sizes + 1)[:-1]
-        return cls(" ".join(spelled), np.column_stack([starts, starts + sizes]), passages, False)
+        return _spelled_out(forms, passages) if written is None else cls(*written, passages, forms)
+
+    def placing(self, tokens: Counts) -> Wording:
+        """Spelled out, if the user's function has rewritten one of these tokens, which then has no span."""
+        if self.forms is None or np.diff(self.spans[tokens]).all():
+            return self
+        return _spelled_out(self.forms, self.passages)
 
     def quotations(self, tokens: Counts) -> tuple[list[str], Counts]:
         """The text around each token, and the token's span in that."""
@@ -71,6 +68,11 @@ class Wording(NamedTuple):
 
     def excerpts(self, tokens: Counts) -> list[Excerpt]:
         """The passage of each token, or its window of a long one."""
+        is_lost = np.diff(self.spans[tokens]).ravel() == 0
+        if self.forms is not None and is_lost.any():
+            placed, lost = self.excerpts(tokens[~is_lost]), self.placing(tokens).excerpts(tokens[is_lost])
+            sources = iter(placed), iter(lost)
+            return [next(sources[each]) for each in is_lost.tolist()]
         first, after = self._passages_of(tokens)
         width = np.where(after - first > _LONGEST_WHOLE, _WINDOW, after - first)
         steps = (tokens - first - (_WINDOW - _STRIDE) // 2) // _STRIDE
@@ -104,9 +106,9 @@ class Wording(NamedTuple):
 
 def quote(corpus: Corpus, positions: Counts) -> Iterator[Quotes]:
     """The part of its passage around each of these rising `positions`, in their order."""
-    for piece, wording, tokens in _wordings(corpus, positions):
-        lines = 0 * tokens
-        if piece.line and wording.is_original:
+    for piece, written, tokens in _wordings(corpus, positions):
+        lines, wording = 0 * tokens, written.placing(tokens)
+        if piece.line and wording.forms is not None:
             lines = np.searchsorted(layout.line_ends(wording.text), wording.spans[tokens, 0]) + piece.line
         yield Quotes(piece.document, *wording.quotations(tokens), lines)
 
@@ -128,12 +130,19 @@ def _wordings(corpus: Corpus, positions: Counts) -> Iterator[tuple[Piece, Wordin
         def forms() -> Iterable[object]:
             return map(corpus.forms.__getitem__, numbers[numbers > 0].tolist())
 
-        return piece, Wording.around(tokens, numbers == 0, corpus.wording(piece), forms), tokens
+        return piece, Wording.of(numbers == 0, corpus.wording(piece), forms), tokens
 
     bounds = np.searchsorted(positions, [piece.start for piece in corpus.pieces] + [len(corpus)])
     for index in np.flatnonzero(np.diff(bounds)).tolist():
         piece = corpus.pieces[index]
         yield wording_of(piece, positions[bounds[index] : bounds[index + 1]] - piece.start)
+
+
+def _spelled_out(forms: Forms, passages: Counts) -> Wording:
+    spelled = list(map(str, forms()))
+    sizes = np.fromiter(map(len, spelled), np.int64, len(spelled))
+    starts = offsets_of(sizes + 1)[:-1]
+    return Wording(" ".join(spelled), np.column_stack([starts, starts + sizes]), passages, None)
 
 
 def _readable(text: str, marks: list[int]) -> Excerpt:

@@ -46,9 +46,9 @@ class Uses(NamedTuple):
         columns = self.positions[rows], self.windows[rows], self.forms[rows]
         return Uses(self.words[first:last], offsets, *columns, self.corpus)
 
-    def chunks(self) -> list[Uses]:
-        """Parts that are each a short task for one thread."""
-        return [self.part(*bounds) for bounds in _cuts(self.offsets, _USES_IN_CHUNK)]
+    def chunks(self, least: int = 0) -> list[Uses]:
+        """Parts that are each a short task for one thread, or of about `least` uses if that is more."""
+        return [self.part(*bounds) for bounds in _cuts(self.offsets, max(_USES_IN_CHUNK, least))]
 
 
 def sample_uses(

@@ -75,6 +75,11 @@ class StaticEncoder(Encoder):
 
     KIND: ClassVar[str]
 
+    @property
+    def reads_outputs(self) -> bool:
+        """Whether it is made of the output vectors of negative sampling."""
+        return False
+
     @abstractmethod
     def extended(self, run: Run) -> Self:
         """For a vocabulary that has grown."""

@@ -10,7 +10,7 @@ from sawe._kernels import core, padded, padded_width
 from sawe.corpus.contexts import Contexts
 from sawe.corpus.numbered import BREAK, UNKNOWN, WordIds
 from sawe.encoders.base import Encoding, StaticEncoder
-from sawe.encoders.recipe import ICE
+from sawe.encoders.recipe import ICE, reads_outputs
 from sawe.files.archive import Archive, State
 from sawe.support.arrays import Counts, Floats, Ids, Mask
 from sawe.support.threads import run_all
@@ -98,6 +98,10 @@ class IceEncoder(StaticEncoder):
     def reach(self) -> int:
         return max(self.ice.window or 0, _N_SLOTS // 2)
 
+    @property
+    def reads_outputs(self) -> bool:
+        return reads_outputs(self.ice)
+
     def encode(self, contexts: Contexts, with_cores: bool = False) -> Encoding:
         return Encoding(*self._kernel.embed(contexts.ids, contexts.positions, with_cores and self.ice.gate))
 
@@ -118,7 +122,7 @@ class IceEncoder(StaticEncoder):
 
     def sense_vectors(self, vectors: Floats, of_senses: Floats, of_words: Floats) -> Floats:
         """A sense keeps as much of its word as their contexts are alike, and takes the rest from its own."""
-        if self.ice.vectors == "output":
+        if self.reads_outputs:
             return vectors
         is_whitened = self.ice.vectors == "whitened"
         back = unit(self.axes.T) if is_whitened else np.eye(vectors.shape[1], dtype=np.float32)
@@ -128,7 +132,7 @@ class IceEncoder(StaticEncoder):
         return np.asarray(vectors - (1 - kept[:, None]) * own + taken[:, None] * senses, np.float32)
 
     def following(self, outputs: Floats) -> Self:
-        return replace(self, table=outputs) if self.ice.vectors == "output" else self
+        return replace(self, table=outputs) if self.reads_outputs else self
 
     def function_words(self, run: Run) -> Mask:
         """They lie near the mean of all words. The more frequent one is, the farther off it may be."""

@@ -21,6 +21,7 @@ _MOST_SUBWORDS = 256  # in one row; an excerpt with more takes overlapping rows
 _SUBWORDS_ON_CPU, _SUBWORDS_ON_GPU = 512, 16_384  # in a batch
 _LENGTH_STEP = 4  # kernels are compiled for each shape, so few shapes are faster
 _MOST_REMEMBERED = 50_000
+_SAMPLE = " A Café's 2 banks, 银行."  # shows how a tokenizer treats case, accents and marks
 
 
 class Row(NamedTuple):
@@ -47,11 +48,16 @@ class Network:
         weights = {key: value for key, value in model.named_parameters() if not key.startswith("pooler.")}
         if lacking := sorted(weights.keys() & set(report["missing_keys"])):
             raise ValueError(f"its weights lack {lacking[0]}")
+        if not self._tokenizer.is_fast:
+            raise ValueError("its tokenizer cannot say where subwords stand in the text")
         vocabulary = sorted(self._tokenizer.get_vocab().items())
         if len(vocabulary) <= len(self._tokenizer.all_special_tokens):
             raise ValueError("its tokenizer's files are missing")
         parts = sorted(fingerprint([each.detach().numpy()]) for each in weights.values())
-        self.fingerprint = xxhash.xxh3_64_hexdigest(ascii([parts, vocabulary]).encode())
+        # Not the files of settings, which change whenever the library saves them again.
+        settings = [getattr(config, name, None) for name in ("num_attention_heads", "hidden_act")]
+        settings.append(self._tokenizer(_SAMPLE)["input_ids"])
+        self.fingerprint = xxhash.xxh3_64_hexdigest(ascii([parts, vocabulary, settings]).encode())
         self.width: int = config.hidden_size
 
         self._device = torch.device(device or torch.accelerator.current_accelerator(True) or "cpu")

@@ -1,6 +1,7 @@
 """Names a pretrained transformer, finds its files, and checks that they are the expected ones."""
 
 import os
+import shlex
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.util import find_spec
@@ -75,11 +76,8 @@ class Transformer:
         try:
             network = self._network(may_download=False)
         except Exception as error:
-            restore = (
-                f"run `hf download {self.name} --revision {self.revision}`"
-                if self.revision
-                else "put it back"
-            )
+            command = shlex.join(["hf", "download", "--revision", str(self.revision), "--", self.name])
+            restore = f"run `{command}`" if self.revision else "put it back"
             problem = (
                 f"some words need the encoder {self.name!r}, which cannot be opened ({_first_line(error)})"
             )

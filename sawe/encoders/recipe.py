@@ -66,6 +66,11 @@ class ICE:
         real_number("min_similarity", self.min_similarity, -1, 1)
 
 
+def reads_outputs(recipe: object) -> bool:
+    """Whether it needs the output vectors of negative sampling."""
+    return isinstance(recipe, ICE) and recipe.vectors == "output"
+
+
 _PLAIN = ICE(window=None, vectors="output", distance_power=0, gate=False, slots=0, skip_self=False)
 CLASSIC_ICE = replace(_PLAIN, weighting="inverse-frequency", distance_power=1)
 MEAN_ICE = replace(_PLAIN, weighting="uniform")

@@ -129,15 +129,40 @@ class TransformerEncoder(Encoder):
         return Encoding(beside(base.vectors), np.maximum(base.evidence, own.any(axis=1)), cores)
 
 
-def with_transformer(
-    known: tuple[FittedTransformer, ...], choice: Transformer, run: Run | None = None
-) -> tuple[tuple[FittedTransformer, ...], int]:
-    """`known` with this one, and its place there. A known one may have moved; a new one is fitted."""
+type Transformers = tuple[FittedTransformer, ...]
+
+
+def including(known: Transformers, one: FittedTransformer) -> tuple[Transformers, int]:
+    """With `one`, unless its weights are there; and their place among an inventory's encoders, from 1."""
+    for place, each in enumerate(known, 1):
+        if each.fingerprint == one.fingerprint:
+            return known, place
+    return (*known, one), len(known) + 1
+
+
+def with_transformer(known: Transformers, choice: Transformer, run: Run) -> tuple[Transformers, int]:
+    """`including` the one that a user names. A known one may have moved; a new one is fitted to `run`."""
+    for each in known:
+        if each.source == choice:  # as a model file names it, so nothing is downloaded
+            return including(known, each)
     source, network = choice.fetched()
-    for place, each in enumerate(known):
+    for each in known:
         if each.fingerprint == network.fingerprint:
-            return (*known[:place], replace(each, source=source), *known[place + 1 :]), place
-    if run is None:
+            return including(
+                tuple(replace(one, source=source) if one is each else one for one in known), each
+            )
+    return including(known, FittedTransformer.fit(source, network, run))
+
+
+def relocated(known: Transformers, choice: Transformer) -> Transformers:
+    """With the one that has these weights found here."""
+    source, network = choice.fetched()
+    if all(each.fingerprint != network.fingerprint for each in known):
         names = " or ".join(repr(each.source.name) for each in known) or "none"
         raise ValueError(f"{choice.name!r} has other weights than this model's transformer, which is {names}")
-    return (*known, FittedTransformer.fit(source, network, run)), len(known)
+    return tuple(
+        replace(each, source=replace(source, max_uses=each.source.max_uses))
+        if each.fingerprint == network.fingerprint
+        else each
+        for each in known
+    )

@@ -12,9 +12,9 @@ from sawe.support.arrays import Floats, Key
 
 
 class Context(NamedTuple):
-    """A use in the model's own tokens."""
+    """A use in the model's own tokens, or as text that is cut into those."""
 
-    tokens: list[Key]
+    tokens: list[Key] | str
     position: int
 
 
@@ -51,8 +51,10 @@ class Subject:
         """None if the word is unknown."""
         if (word := self.spelling(use.word)) is None:
             return None
-        left = self._tokens(use.left)
-        return Context([*left, word, *self._tokens(use.right)], len(left))
+        left, text = self._tokens(use.left), " ".join(use)
+        tokens = [*left, word, *self._tokens(use.right)]
+        is_read = self.model and self.model.inventory.transformers and self.model.tokenize(text) == tokens
+        return Context(text if is_read else tokens, len(left))
 
     def sense_vectors(self, word: Key) -> Floats:
         """A row for each sense of a known word."""

@@ -13,7 +13,7 @@ from sawe.senses.inventory import Inventory
 from sawe.senses.queries import Use
 from sawe.senses.spelling import UnknownWordError
 from sawe.senses.tagging import Batcher, Sentence, as_tokens, as_words
-from sawe.support.arrays import Counts, Key
+from sawe.support.arrays import Key
 
 type GivenUse = Sentence | tuple[Sentence, int | str] | Line
 
@@ -35,8 +35,8 @@ class Lookup(NamedTuple):
             passages = [as_words(sentence := as_tokens(sentence), reading, inventory)]
         line, place, token = queries.locate(passages, position, self.spelled)
 
-        def wording(tokens: Counts) -> Wording:
-            return next(Batcher(inventory, reading, 1)([sentence])).wording(tokens)
+        def wording() -> Wording:
+            return next(Batcher(inventory, reading, 1)([sentence])).wording()
 
         return Use(*queries.ids_around(inventory, line, place, self.id_of(line[place])), wording, token)
 

@@ -37,7 +37,8 @@ from sawe.corpus.tokenizers import (
 from sawe.corpus.vocabulary import TrimRule
 from sawe.encoders import ICE, Recipe, Transformer
 from sawe.encoders.pretrained import TransformerChoice
-from sawe.encoders.transformer import with_transformer
+from sawe.encoders.recipe import reads_outputs
+from sawe.encoders.transformer import relocated
 from sawe.files.archive import fingerprint
 from sawe.files.atomic import StrPath
 from sawe.models.lookup import GivenUse, Lookup
@@ -57,14 +58,7 @@ from sawe.senses.measures import METRICS, ambiguities, sense_similarity
 from sawe.senses.scope import first_scope, update_scope
 from sawe.senses.seeds import Seeds, check_seeds, seed_words
 from sawe.senses.sense import Sense, Senses
-from sawe.senses.splitting import (
-    adjusted,
-    examined,
-    report_lost_names,
-    to_examine,
-    with_encoder,
-    with_senses_split,
-)
+from sawe.senses.splitting import Request, adjusted, carried_out, report_lost_names, to_examine
 from sawe.senses.tagging import Batch, Batcher, Sentence, keys_of
 from sawe.senses.teaching import moved, taught
 from sawe.senses.vectors import SenseVectors
@@ -207,7 +201,7 @@ class SenseWord2Vec(Word2Vec):
         if isinstance(terms, str | os.PathLike):
             raise TypeError("terms must be a list of strings, such as ['yellow fever']")
         self.reading, self.joined_lines = Reading(WHITESPACE, lines, lemmas, tuple(terms or ())), 0
-        self.encoder = Transformer.of(encoder) if isinstance(encoder, str | os.PathLike) else encoder
+        self.encoder = None if encoder == "ice" else encoder
         self.encoding, self.tokenizer = encoding, tokenizer
         self.include, self.exclude = include, exclude
         self._check_settings()
@@ -490,14 +484,9 @@ class SenseWord2Vec(Word2Vec):
         is_adjusted = clusterer is not self.clusterer or encoder is not None
         chosen, rows = to_examine(before, asked, seeded, is_adjusted)
         if changed := [*chosen, *seeded, *before.table.words[rows].tolist()]:
+            request = Request(chosen, rows, seeded, clusterer, n_senses, encoder, self._transformer())
             with self._correcting(corpus, changed) as run:
-                after, place = (before, None) if encoder is None else with_encoder(before, run, encoder, rows)
-                if (place or before.word_encoders[changed].any()) and not isinstance(clusterer, Biscuit):
-                    clusterer = Biscuit(n_senses=n_senses)
-                if rows:
-                    after = with_senses_split(run, after, rows, clusterer, self._sense_passes())
-                if chosen or seeded:
-                    after = examined(run, after, chosen, seeded, clusterer, self._sense_passes(), place)
+                after = carried_out(run, before, request, self._sense_passes())
             self._adopt(after, "examine", changed)
 
     def teach(
@@ -634,10 +623,9 @@ class SenseWord2Vec(Word2Vec):
             )
             model._examples_paths = {examples_path(fname)} if len(model._inventory.examples.rows) else set()
         if encoder is not None:
-            transformers, place = with_transformer(model.inventory.transformers, Transformer.of(encoder))
+            transformers = relocated(model.inventory.transformers, Transformer.of(encoder))
             model._inventory = replace(model.inventory, transformers=transformers)
-            if isinstance(model.encoder, Transformer) and place == 0:
-                model.encoder = transformers[0].source
+        model._pin_transformer()
         return model
 
     def __repr__(self) -> str:
@@ -654,9 +642,9 @@ class SenseWord2Vec(Word2Vec):
     ) -> None:
         """What would stop the sense phases is refused before the word passes."""
         self._require_trainable(corpus)
-        known, recipe = self._inventory, self._recipe()
+        known = self._inventory
         is_stream = known is None and isinstance(self.clusterer, StreamClusterer)
-        can_start_at_random = is_stream and getattr(recipe, "vectors", None) == "output"
+        can_start_at_random = is_stream and reads_outputs(self._recipe())
         if not (self.epochs or self._has_word_vectors or can_start_at_random):
             remedies = t"raise {Option('epochs')}", t"pass {Option('vectors')}"
             raise ValueError(Message("there are no vectors to find senses by", *remedies))
@@ -664,9 +652,9 @@ class SenseWord2Vec(Word2Vec):
             problem = f"{self.clusterer.NAME} finds senses as it trains them"
             raise ValueError(Message(problem, t"raise {Option('sense_epochs')}"))
         seeds = seed_words(self.seeds, self._wv.key_to_index, self.tokenize)
-        if isinstance(self.encoder, Transformer):
-            self.encoder.fetched()
         if known is None:
+            if transformer := self._transformer():
+                transformer.fetched()
             if (old := self._kept_model()) is not None:
                 old.inventory.require_transformers()
             self._require_uses(
@@ -675,10 +663,8 @@ class SenseWord2Vec(Word2Vec):
         else:  # a sense keeps its offset from its word's vector while the word passes move that
             known.require_rows_of(self._wv)
             known.require_transformers()
-            if (
-                not self.negative
-                and getattr(getattr(known.encoder, "ice", None), "vectors", None) == "output"
-            ):
+            self.clusterer.require_usable()
+            if not self.negative and known.encoder.reads_outputs:
                 raise ValueError("this model's senses are decided by output vectors; keep negative above 0")
             self._offsets = known.table.vectors - self._wv.vectors[known.table.words]
         super()._train_on(corpus, callbacks, path, report_delay)
@@ -695,9 +681,10 @@ class SenseWord2Vec(Word2Vec):
                 scope = update_scope(
                     run, self._inventory, vars(self).pop("_offsets"), self.clusterer, words, seeds
                 )
-            if isinstance(self.encoder, Transformer):
-                scope = scope.read_by(self.encoder, run)
+            if transformer := self._transformer():
+                scope = scope.read_by(transformer, run)
             self._inventory = induce_senses(run, scope, self.clusterer, self._sense_passes())
+            self._pin_transformer()
             if (old := self._kept_model()) is not None:
                 self._carry_over(old, replace(run, checkpoint=Checkpoint(None, dict, self._word_state)))
         self._start, self._has_word_vectors, self._wv.norms = Start(), True, None
@@ -745,6 +732,14 @@ class SenseWord2Vec(Word2Vec):
 
     def _recipe(self) -> Recipe:
         return self.encoder if callable(self.encoder) else self.clusterer.ice
+
+    def _transformer(self) -> Transformer | None:
+        return self.encoder if isinstance(self.encoder, Transformer) else None
+
+    def _pin_transformer(self) -> None:
+        """Updates read with the very weights that trained it, and never fetch a name from a model file."""
+        if self._transformer() and self._inventory and self._inventory.transformers:
+            self.encoder = self._inventory.transformers[0].source
 
     def _sense_passes(self) -> Schedule:
         return Schedule(self.sense_epochs, self.sense_alpha, self.sense_min_alpha)
@@ -830,8 +825,7 @@ class SenseWord2Vec(Word2Vec):
             self.encoder = Transformer.of(self.encoder)
             if not isinstance(clusterer, Biscuit):
                 raise ValueError(f"a transformer works with the clusterer 'biscuit', not {clusterer.NAME!r}")
-        reads_outputs = getattr(self._recipe(), "vectors", None) == "output"
-        if not self.negative and (reads_outputs or getattr(clusterer, "n_senses", None) == "estimate"):
+        if not self.negative and (reads_outputs(self._recipe()) or clusterer.reads_outputs):
             raise ValueError(
                 f"{clusterer.NAME} with these options needs output vectors; set negative above 0"
             )

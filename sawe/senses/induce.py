@@ -46,7 +46,7 @@ def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule
         found = _gathered(chain.from_iterable(parts), known.table)
     draft = _with_found(known, renewed, found, scope, run.text.corpus)
     del found
-    labels, counts = count_senses(draft, run, renewed, scope.counted, needs_labels=passes.n_passes > 0)
+    labels, counts = count_senses(draft, run, scope, has_passes=passes.n_passes > 0)
     inventory = _numbered(_counted(draft, known, renewed, scope.counted, counts, labels), known, renewed)
     kinds, words = find_kinds(inventory, run.text.distinct, renewed, run.workers), inventory.table.words
     inventory.table.kinds[renewed[words]] = kinds[words[renewed[words]]]
@@ -109,7 +109,7 @@ def _over_samples(
         "finding senses", int(np.minimum(wanted, run.text.distinct.counts).sum()), "uses"
     ) as progress:
         for batch in sample_uses(run.text.distinct, wanted, max(encoder.reach, KEYWORD_REACH), run.workers):
-            chunks, stop[0] = batch.chunks(), 0
+            chunks, stop[0] = batch.chunks(encoder.USES_AT_ONCE), 0
             with in_threads(work, chunks, 0 if encoder.IS_CONTEXTUAL else run.workers, stop) as results:
                 for uses, found in zip(chunks, results, strict=True):
                     progress.advance(len(uses.positions))

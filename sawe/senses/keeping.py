@@ -15,6 +15,7 @@ from sawe._kernels import cluster
 from sawe.corpus.contexts import Contexts
 from sawe.corpus.numbered import BREAK, UNKNOWN
 from sawe.encoders import Encoder
+from sawe.encoders.transformer import including
 from sawe.senses import corrections
 from sawe.senses.inventory import Inventory, Status
 from sawe.senses.redrawing import (
@@ -102,10 +103,11 @@ def kept(run: Run, old: Inventory, corrected: Collection[Key], new: Inventory, p
 
 def _with_transformers_of(old: Inventory, new: Inventory) -> tuple[Inventory, list[int]]:
     """`new` with those that it lacks, and the place there of each of the old `encoders`."""
-    both = {each.fingerprint: each for each in new.transformers}
-    both |= {each.fingerprint: each for each in old.transformers if each.fingerprint not in both}
-    places = [0, *(1 + list(both).index(each.fingerprint) for each in old.transformers)]
-    return replace(new, transformers=tuple(both.values())), places
+    both, places = new.transformers, [0]
+    for each in old.transformers:
+        both, place = including(both, each)
+        places.append(place)
+    return replace(new, transformers=both), places
 
 
 def _refitted(

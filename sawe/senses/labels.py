@@ -9,6 +9,7 @@ from sawe.corpus.numbered import BREAK, WordIds
 from sawe.corpus.quoting import excerpts_at
 from sawe.corpus.spill import Spill
 from sawe.senses.inventory import Inventory
+from sawe.senses.scope import Scope
 from sawe.senses.uses import decide, sample_of
 from sawe.support.arrays import Bytes, Counts, Ids, Mask
 from sawe.support.progress import Progress
@@ -35,16 +36,15 @@ class Labels:
         return np.where(words >= 0, rows, np.int32(BREAK))
 
 
-def count_senses(
-    inventory: Inventory, run: Run, renewed: Mask, counted: Mask, needs_labels: bool
-) -> tuple[Labels, Counts]:
-    """The uses in `run` of each sense of the `renewed` and `counted` words.
+def count_senses(inventory: Inventory, run: Run, scope: Scope, has_passes: bool) -> tuple[Labels, Counts]:
+    """The uses in `run` of each sense of the words that `scope` renews or counts.
 
-    Unless every token needs its label, a transformer reads only a sample, whose shares stand for all uses.
+    Unless passes are to train them, a transformer reads only a sample, whose shares stand for all uses.
     """
-    words = np.append((renewed | counted) & (run.text.counts > 0), [False, False])
-    sampled = words & inventory.is_slow & (not needs_labels)
-    labelled = inventory.is_split & (words | needs_labels) & ~sampled
+    renewed = scope.renewed & (run.text.distinct.counts > 0)
+    words = np.append((renewed | scope.counted) & (run.text.counts > 0), [False, False])
+    is_cut_short = inventory.is_slow & ~np.append(scope.trained & has_passes, [False, False])
+    sampled, labelled = words & is_cut_short, inventory.is_split & (words | has_passes) & ~is_cut_short
     labels, counts = _label_corpus(inventory, run.text, labelled, run.workers)
     for word in np.flatnonzero(sampled).tolist():
         sample = inventory.table.counts[rows := inventory.rows_of(word)]

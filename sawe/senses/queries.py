@@ -19,7 +19,7 @@ class Use(NamedTuple):
 
     ids: Ids
     centre: int
-    wording: Callable[[Counts], Wording]  # of its whole sentence, for these tokens
+    wording: Callable[[], Wording]  # of its whole sentence
     token: int  # its place there
 
     @property
@@ -30,7 +30,7 @@ class Use(NamedTuple):
     def excerpt(self, without: int | None = None) -> Excerpt:
         """Its text, perhaps `without` one of the other words."""
         token, hidden = np.array([self.token]), np.flatnonzero(self.ids == without) - self.centre
-        return self.wording(token).without(self.token + hidden[hidden != 0]).excerpts(token)[0]
+        return self.wording().placing(token).without(self.token + hidden[hidden != 0]).excerpts(token)[0]
 
 
 def ids_around(inventory: Inventory, line: Sequence[Key], place: int, word: int) -> tuple[Ids, int]:

@@ -34,7 +34,7 @@ class Scope(NamedTuple):
         is_read = self.renewed & (self.known.statuses == Status.EXAMINED)
         return self._replace(
             known=replace(self.known, transformers=transformers),
-            encoders=np.where(is_read, np.uint8(1 + place), self.encoders),
+            encoders=np.where(is_read, np.uint8(place), self.encoders),
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from sawe.senses.redrawing import (
     scores_of,
     survivors,
 )
-from sawe.senses.scope import SeedWords, requested_scope
+from sawe.senses.scope import Scope, SeedWords, requested_scope
 from sawe.senses.seeds import NEW, Draft
 from sawe.senses.uses import decide, sample_of, uses_by_word
 from sawe.support.arrays import Floats, Mask, offsets_of
@@ -46,17 +47,45 @@ def adjusted(clusterer: Clusterer, n_senses: int | None, granularity: float | No
     return own
 
 
-def with_encoder(
-    known: Inventory, run: Run, choice: TransformerChoice, rows: Sequence[int]
-) -> tuple[Inventory, int]:
-    """With the encoder that a user has chosen, and its place among the `encoders`."""
-    for row in rows:
-        problem = f"the senses of a word share one encoder, and {known.key_of(row)} is a single sense"
+class Request(NamedTuple):
+    """What one call of `examine` is to work on, and with what."""
+
+    words: list[int]
+    rows: list[int]  # of senses
+    seeds: SeedWords
+    clusterer: Clusterer
+    n_senses: int | None
+    encoder: TransformerChoice | None
+    usual: Transformer | None  # the model's, for words that have not been examined before
+
+
+def carried_out(run: Run, known: Inventory, request: Request, passes: Schedule) -> Inventory:
+    """With the senses that were asked for."""
+    words, rows, seeds, clusterer, *_ = request
+    known, encoders = _with_encoders(run, known, request)
+    places = [encoders.get(word, known.word_encoders[word]) for word in (*words, *known.table.words[rows])]
+    if any(places) and not isinstance(clusterer, Biscuit):  # the one clusterer of a transformer's vectors
+        clusterer = Biscuit(n_senses=request.n_senses)
+    if rows:
+        known = _with_senses_split(run, known, rows, clusterer, passes)
+    if words or seeds:
+        known = _examined(run, known, requested_scope(known, words, seeds, encoders), clusterer, passes)
+    return known
+
+
+def _with_encoders(run: Run, known: Inventory, request: Request) -> tuple[Inventory, dict[int, int]]:
+    """With any transformer that is new to it; and the place of each word's encoder, where that may change."""
+    words, choice, place = request.words, request.encoder, 0
+    if choice is None:
+        is_fresh = (known.statuses != Status.EXAMINED) & (known.word_encoders == 0)
+        words, choice = [word for word in words if is_fresh[word] and request.usual], request.usual
+    elif request.rows:
+        problem = f"the senses of a word share one encoder, and {known.key_of(request.rows[0])} is one sense"
         raise ValueError(Message(problem, "give the word", t"leave out {Option('encoder')}"))
-    if choice == known.encoder.KIND:
-        return known, 0
-    transformers, place = with_transformer(known.transformers, Transformer.of(choice), run)
-    return replace(known, transformers=transformers), 1 + place
+    if words and choice is not None and choice != known.encoder.KIND:
+        transformers, place = with_transformer(known.transformers, Transformer.of(choice), run)
+        known = replace(known, transformers=transformers)
+    return known, dict.fromkeys(words, place) | dict.fromkeys(request.seeds, 0)
 
 
 def to_examine(
@@ -88,20 +117,11 @@ def to_examine(
     return words, rows
 
 
-def examined(
-    run: Run,
-    known: Inventory,
-    words: list[int],
-    seeds: SeedWords,
-    clusterer: Clusterer,
-    passes: Schedule,
-    encoder: int | None,
-) -> Inventory:
-    """With new senses for `words` and `seeds`. One that has much the same uses as before keeps its key."""
-    encoders = dict.fromkeys(words if encoder is not None else (), encoder or 0) | dict.fromkeys(seeds, 0)
-    after = induce_senses(run, requested_scope(known, words, seeds, encoders), clusterer, passes)
+def _examined(run: Run, known: Inventory, scope: Scope, clusterer: Clusterer, passes: Schedule) -> Inventory:
+    """With new senses for the words in `scope`. One that has much the same uses as before keeps its key."""
+    after, seeds = induce_senses(run, scope, clusterer, passes), scope.seeds
     numbers, names = after.table.numbers.copy(), after.table.names.copy()
-    were_split = [word for word in dict.fromkeys([*words, *seeds]) if known.is_split[word]]
+    were_split = np.flatnonzero(scope.renewed & known.is_split[:-2]).tolist()
     for word, uses in uses_by_word(run.text, were_split, after.encoder.reach, USES_TO_FIT):
         old, new = known.rows_of(word), after.rows_of(word)
         numbers[new] = NEW
@@ -115,7 +135,7 @@ def examined(
     return rekeyed(after, numbers, names, known.next_numbers)
 
 
-def with_senses_split(
+def _with_senses_split(
     run: Run, known: Inventory, rows: Sequence[int], clusterer: Clusterer, passes: Schedule
 ) -> Inventory:
     """With the parts of each of these senses in its place. Their words' other senses stay."""

@@ -54,7 +54,7 @@ class Batch:
     """Some sentences as word `ids`, with a BREAK between passages.
 
     The tokens are at `positions` among them, and those of sentence i start at `offsets[i]`. `spell` gives
-    the tokens that have some indexes, and `wording` their text. `spans` are within each sentence, if those
+    the tokens that have some indexes, and `wording` the text. `spans` are within each sentence, if those
     are strings.
     """
 
@@ -65,7 +65,7 @@ class Batch:
         ids: Ids,
         offsets: Counts,
         spell: Callable[[Counts], Iterable[Key]],
-        wording: Callable[[Counts], Wording],
+        wording: Callable[[], Wording],
         workers: int,
         spans: Counts | None = None,
     ) -> None:
@@ -134,8 +134,7 @@ class Batch:
         return vectors
 
     def _excerpts_at(self, positions: Counts) -> list[Excerpt]:
-        tokens = np.searchsorted(self.positions, positions)
-        return self.wording(tokens).excerpts(tokens)
+        return self.wording().excerpts(np.searchsorted(self.positions, positions))
 
 
 class Batcher:
@@ -154,8 +153,8 @@ class Batcher:
         def spell(at: Counts) -> Iterable[Key]:
             return map(words.__getitem__, at.tolist())
 
-        def wording(at: Counts) -> Wording:
-            return Wording.around(at, ids == BREAK, None, lambda: tokens)
+        def wording() -> Wording:
+            return Wording.of(ids == BREAK, None, lambda: tokens)
 
         return Batch(self.inventory, lines, ids, offsets, spell, wording, self.workers)
 
@@ -177,8 +176,8 @@ class Batcher:
         def spell(at: Counts) -> Iterable[Key]:
             return map(words.__getitem__, tokens[at].tolist())
 
-        def wording(at: Counts) -> Wording:
-            return Wording.around(at, numbers == 0, (marked, spans), lambda: map(forms.__getitem__, tokens))
+        def wording() -> Wording:
+            return Wording.of(numbers == 0, (marked, spans), lambda: map(forms.__getitem__, tokens))
 
         ids = self._ids.take(numbers)
         return Batch(self.inventory, sentences, ids, offsets, spell, wording, self.workers, own_spans)

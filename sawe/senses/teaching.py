@@ -39,7 +39,12 @@ def taught(
         sample_of(known, run.text, word, USES_TO_FIT).contexts,
     )
     labels = np.repeat(np.arange(len(senses)), list(map(len, senses.values())))
-    distinct = _distinct(windows, labels, list(senses))
+    as_read = windows
+    if known.encoder_of(word).IS_CONTEXTUAL:  # it tells apart words that the model does not know
+        as_read = np.column_stack(
+            [windows, np.unique(list(map(repr, given.excerpts())), return_inverse=True)[1]]
+        )
+    distinct = _distinct(as_read, labels, list(senses))
     windows, labels = windows[distinct], labels[distinct]
     vectors, unlabelled = known.encode(given[distinct]).vectors, known.encode(sample).vectors
     for label, name in enumerate(senses):

@@ -213,7 +213,34 @@ def test_a_model_may_give_it_every_word(lines, tiny, path, sense_epochs):
         "ice",
     ]
     assert key_in(model, "river", "bank") != key_in(model, "money", "bank")
-    assert model.encoder == Transformer(tiny, max_uses=100)
+    model.examine("seldom", lines)
+    assert model.senses("seldom")[0].encoder == str(tiny)
+    assert SenseWord2Vec.load(path, encoder=tiny).encoder == Transformer(tiny, max_uses=100)
+
+
+def test_an_update_never_fetches_the_name_in_a_model_file(lines, tiny, path, monkeypatch):
+    monkeypatch.chdir(tiny.parent)
+    fit(lines, encoder=tiny.name, clusterer=Biscuit(words=["bank"], n_senses=2)).save(path)
+    monkeypatch.chdir(path.parent)
+    monkeypatch.setattr(Transformer, "fetched", None)
+    (model := SenseWord2Vec.load(path)).train(lines[:200], total_examples=200, epochs=1)
+    assert model.senses("bank")[0].encoder == str(tiny)
+
+
+def test_a_token_that_a_function_rewrites_leaves_the_others_their_text(tiny, inputs):
+    def tokenizer(line):
+        return line.replace("shore", "bank").replace(",", "").split()
+
+    model = fit(Texts(map(" ".join, planted_lines(600))), tokenizer=tokenizer, lines="separate")
+    model.examine("bank", Texts(map(" ".join, planted_lines(600))), encoder=tiny, n_senses=2)
+    inputs.clear()
+    list(model.tag(["river1", "river1, bank", "river2, shore"]))
+    assert sorted(inputs) == ["river1, bank", "river2 bank"]
+
+
+def test_teaching_tells_apart_lines_of_unknown_words(read, lines):
+    read.teach("bank", {"river": ["the muddy bank eroded"], "money": ["the central bank lends"]}, lines)
+    assert next(read.tag(["the central bank lends"], names=True))[2] == "bank#money"
 
 
 def test_a_saved_model_needs_pytorch_only_to_tag_its_word(read, path, python):
@@ -240,15 +267,18 @@ def test_missing_or_other_weights_are_an_error(model, lines, tiny, path, tmp_pat
     with pytest.raises(OSError, match="cannot be opened.*put it back"):
         key_in(SenseWord2Vec.load(path), "river", "bank")
     assert key_in(SenseWord2Vec.load(path, encoder=moved), "river", "bank") == key_in(model, "river", "bank")
-    tiny_model(folder, 1)
-    with pytest.raises(ValueError, match="other weights"):
-        key_in(SenseWord2Vec.load(path), "river", "bank")
+    config = shutil.copytree(tiny, folder) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_attention_heads": 4}))
+    for _ in ("other settings", "other weights"):
+        with pytest.raises(ValueError, match="other weights"):
+            key_in(SenseWord2Vec.load(path), "river", "bank")
+        tiny_model(folder, 1)
     with pytest.raises(ValueError, match="other weights"):
         SenseWord2Vec.load(path, encoder=folder)
 
 
 def test_tagging_downloads_nothing():
-    with pytest.raises(OSError, match="hf download no/such-model"):
+    with pytest.raises(OSError, match="hf download .* no/such-model"):
         Transformer("no/such-model", "0" * 40).expecting("")
 
 
