@@ -132,3 +132,13 @@ class Groups:
 
     def totals(self) -> tuple[Floats, Doubles]:
         """The sum of each group's ICEs, and its count."""
+
+WIDEST_SKETCH: int
+
+@final
+class Sketch:
+    """A copy of `rows` at one byte a number. They need no padding, and have up to `WIDEST_SKETCH` columns."""
+
+    def __init__(self, rows: Floats) -> None: ...
+    def ceilings(self, query: Floats) -> Floats:
+        """For each row, no less than its product with the finite `query`; then some spare places."""

@@ -1,6 +1,13 @@
 """Keeping the best rows while blocks of scores go by."""
 
+from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t
+
+import numpy as np
+
+
+cdef extern from "Python.h":
+    Py_ssize_t Py_REFCNT(PyObject* anything)
 
 cdef enum:
     # Few scores beat the best so far, so a vectorised test dismisses this many at a time.
@@ -120,3 +127,19 @@ def keep_best_answers(
                         continue
                     if scores[i] > best_scores[question]:
                         best_scores[question], best_words[question] = scores[i], word
+
+
+def is_sole_holder(list holder):
+    """Whether the one array in `holder` is the only way to its memory. A view refers to what it views.
+
+    It is compiled since the references that Python code holds itself differ between versions.
+    """
+    link = holder[0]
+    while Py_REFCNT(<PyObject*>link) == 2:  # `link`, and the one before it
+        if type(link) is memoryview:
+            link = link.obj
+        elif type(link) is np.ndarray and link.base is not None:
+            link = link.base
+        else:
+            return type(link) in (bytes, bytearray) or (type(link) is np.ndarray and link.flags.owndata)
+    return False

@@ -24,6 +24,11 @@ def lengths(vectors: Matrix) -> Vector:
     return result
 
 
+def divisors(norms: Vector) -> Vector:
+    """`norms`, raised where they are too small to divide by."""
+    return norms if norms.min(initial=1) >= _TINY else np.maximum(norms, _TINY)
+
+
 def unit(vectors: Matrix) -> Matrix:
     """A copy of one vector, or of each row, scaled to length 1."""
     result: Matrix = np.asarray(vectors) / np.maximum(lengths(vectors), _TINY)[..., np.newaxis]
@@ -40,14 +45,14 @@ def cosine(first: Vector, second: Vector) -> np.float32:
 def projections(vectors: Matrix, norms: Vector, query: Vector) -> Floats:
     """The product of `query` with each row scaled to length 1: the cosines, if `query` has length 1."""
     scores = np.asarray(vectors) @ query.astype(np.float32, copy=False)
-    scores /= np.maximum(norms, _TINY)
+    scores /= divisors(norms)
     return np.asarray(scores, np.float32)
 
 
 def cosine_blocks(vectors: Matrix, norms: Vector, unit_queries: Matrix) -> Iterator[tuple[int, Floats]]:
     """Yield a first row and the cosines of all queries with a block of rows, which the next overwrites."""
     queries = np.ascontiguousarray(unit_queries, np.float32)
-    scales = 1 / np.maximum(norms, _TINY)[:, np.newaxis]
+    scales = 1 / divisors(norms)[:, np.newaxis]
     room = np.empty(len(queries) * _BLOCK_ROWS, np.float32)
     for start in range(0, len(vectors), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
@@ -64,6 +69,12 @@ def best_rows(blocks: Iterable[tuple[int, Floats]], n_queries: int, n_best: int)
         keep_best(block, first_row, scores, rows)
     order = np.lexsort((rows, -scores))
     return np.take_along_axis(rows, order, axis=1), np.take_along_axis(scores, order, axis=1)
+
+
+def best_of(scores: Floats, n_best: int) -> tuple[Counts, Floats]:
+    """`best_rows` for one query's scores; fewer if they run out."""
+    (rows,), (best,) = best_rows([(0, scores[np.newaxis])], 1, n_best)
+    return rows[rows >= 0], best[rows >= 0]
 
 
 def random_units(n_rows: int, size: int, seed: list[int]) -> Floats:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, BinaryIO, Self, TypeGuard
+from functools import partial
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -10,21 +11,34 @@ lazy from scipy.spatial.distance import cdist
 
 from sawe.files.archive import is_archive, read_archive, write_archive
 from sawe.files.atomic import StrPath
-from sawe.support.arrays import Counts, Floats, Key, objects
+from sawe.support.arrays import Counts, Floats, Key
 from sawe.support.progress import logger
-from sawe.vectors.cosine import Matrix, Vector, best_rows, cosine, cosine_blocks, lengths, projections, unit
+from sawe.vectors.attributes import fitted, resized, set_values
+from sawe.vectors.cosine import (
+    Matrix,
+    Vector,
+    best_of,
+    best_rows,
+    cosine,
+    cosine_blocks,
+    lengths,
+    projections,
+    unit,
+)
 from sawe.vectors.evaluation import Section, answer_analogies, correlate_pairs, read_pairs
 from sawe.vectors.fasttext_files import is_fasttext, read_fasttext
+from sawe.vectors.gensim_copy import gensim_vectors
 from sawe.vectors.gensim_files import read_gensim
 from sawe.vectors.rows import Rows
+from sawe.vectors.search import SearchedMatrix
+from sawe.vectors.terms import KEY_TYPES, Term, Terms, checked_vector, is_key, is_vector, listed, weighted
 from sawe.vectors.word2vec_reader import read_counts, read_word2vec
 from sawe.vectors.word2vec_writer import write_word2vec
 
-type Term = Key | Vector
-type Terms = Term | Iterable[Term | tuple[Term, float]] | None
+__all__ = ["KeyedVectors", "is_key"]
+
 type Neighbors = list[tuple[Key, float]]
 
-_KEY_TYPES = (str, int, np.integer)
 _COSMUL_EPSILON = 1e-6
 _BATCH_QUERIES = 1024
 
@@ -44,7 +58,6 @@ class KeyedVectors:
 
     Attributes
     ----------
-    vectors : ndarray of shape (n_keys, vector_size)
     index_to_key : list
     key_to_index : dict
     expandos : dict of str to ndarray of shape (n_keys,)
@@ -70,12 +83,21 @@ class KeyedVectors:
             raise ValueError(f"vector_size and count cannot be negative; got {vector_size} and {count}")
         reserved: list[Any] = [None] * count
         self.vector_size = vector_size
-        self.vectors: Floats = np.zeros((count, vector_size), dtype)
+        self.vectors = np.zeros((count, vector_size), dtype)
         self.index_to_key: list[Key] = reserved
         self.key_to_index: dict[Key, int] = {}
         self.expandos: dict[str, NDArray[Any]] = {}
         self.norms: Vector | None = None
         self.vectors_lockf: Floats = np.ones(1, np.float32)
+
+    @property
+    def vectors(self) -> Floats:
+        """A row for each key. It may be edited in place, or replaced."""
+        return self._matrix.lend()
+
+    @vectors.setter
+    def vectors(self, matrix: Floats) -> None:
+        self._matrix = SearchedMatrix(matrix)
 
     @property
     def wv(self) -> Self:
@@ -96,9 +118,9 @@ class KeyedVectors:
 
     def __getitem__(self, key_or_keys: Key | Iterable[Key]) -> Floats:
         """The read-only vector of one key, or a new matrix with a row for each of several."""
-        if isinstance(key_or_keys, _KEY_TYPES):
+        if isinstance(key_or_keys, KEY_TYPES):
             return self.get_vector(key_or_keys)
-        return np.asarray(self.vectors)[[self.get_index(key) for key in key_or_keys]]
+        return np.asarray(self._matrix.glance())[[self.get_index(key) for key in key_or_keys]]
 
     def __setitem__(self, keys: Key | Sequence[Key], weights: ArrayLike) -> None:
         """Add or replace the vectors of one key or several."""
@@ -124,7 +146,7 @@ class KeyedVectors:
 
     def get_vector(self, key: Key, norm: bool = False) -> Floats:
         """The vector of `key`: a read-only view of its row or, with `norm`, a copy of length 1."""
-        vector: Floats = np.asarray(self.vectors)[self.get_index(key)]
+        vector: Floats = np.asarray(self._matrix.glance() if norm else self.vectors)[self.get_index(key)]
         if norm:
             return unit(vector).astype(vector.dtype, copy=False)
         vector.setflags(write=False)
@@ -148,7 +170,7 @@ class KeyedVectors:
 
     def set_vecattr(self, key: Key, attr: str, val: object) -> None:
         """Set the attribute `attr` of `key`. A new attribute starts as zero for the other keys."""
-        self._set_attribute(attr, [self.get_index(key)], [val])
+        set_values(self.expandos, attr, len(self), [self.get_index(key)], [val])
 
     def allocate_vecattrs(
         self, attrs: Sequence[str] | None = None, types: Sequence[DTypeLike] | None = None
@@ -158,7 +180,7 @@ class KeyedVectors:
         dtypes = [self.expandos[name].dtype for name in names] if types is None else types
         for name, dtype in zip(names, dtypes, strict=True):
             values = self.expandos.get(name, np.zeros(0, object if dtype is str else dtype))
-            self.expandos[name] = _resized(values, len(self))
+            self.expandos[name] = resized(values, len(self))
         if attrs is None:
             self._attribute_keys = self.index_to_key
 
@@ -181,7 +203,7 @@ class KeyedVectors:
 
         With `replace`, a key that is present or repeated takes the later vector and attributes.
         """
-        given = [keys] if isinstance(keys, _KEY_TYPES) else list(keys)
+        given = [keys] if isinstance(keys, KEY_TYPES) else list(keys)
         vectors = np.atleast_2d(np.asarray(weights, self.vectors.dtype))
         if vectors.shape != (len(given), self.vector_size) and (given or vectors.size):
             raise ValueError(f"expected {len(given)} vectors of size {self.vector_size}, not {vectors.shape}")
@@ -203,7 +225,7 @@ class KeyedVectors:
         self.vectors[rows] = vectors[list(positions.values())]
         self.norms = None
         for name, values in extras.items():
-            self._set_attribute(name, rows, [values[position] for position in positions.values()])
+            set_values(self.expandos, name, len(self), rows, [values[each] for each in positions.values()])
 
     def unit_normalize_all(self) -> None:
         """Scale every vector to length 1, in place."""
@@ -257,8 +279,11 @@ class KeyedVectors:
             if topn is None or rows != slice(0, len(self)):
                 raise ValueError("an indexer searches all rows for the best few; drop it, or the limits")
             return indexer.most_similar(query, topn)
-        scores = projections(self.vectors[rows], self._filled_norms()[rows], query)
-        return scores if topn is None else self._best_of(scores, rows.start, topn, own_rows)
+        if topn is None:
+            return projections(self.vectors[rows], self._filled_norms()[rows], query)
+        n_best = min(int(topn) + len(own_rows), len(self))
+        found = self._matrix.nearest(query, self._filled_norms(), rows, n_best)
+        return self._neighbors(*found, own_rows)[:topn]
 
     def most_similar_batch(
         self, queries: Iterable[Terms], topn: int = 10, restrict_vocab: int | None = None
@@ -289,7 +314,7 @@ class KeyedVectors:
         """Like `most_similar`, but multiplying similarities (3CosMul, Levy and Goldberg 2014)."""
         if topn is not None and topn < 1:
             return []
-        toward, away = _listed(positive), _listed(negative)
+        toward, away = listed(positive), listed(negative)
         if not toward:
             raise ValueError("most_similar_cosmul needs at least one positive key or vector")
         rows = self._searched_rows(restrict_vocab)
@@ -302,7 +327,10 @@ class KeyedVectors:
             return result
 
         scores = product(toward) / (product(away) + np.float32(_COSMUL_EPSILON))
-        return scores if topn is None else self._best_of(scores, 0, topn, self._rows_of(toward + away))
+        if topn is None:
+            return scores
+        own_rows = self._rows_of(toward + away)
+        return self._neighbors(*best_of(scores, min(int(topn) + len(own_rows), len(self))), own_rows)[:topn]
 
     def similar_by_key(self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
         """`most_similar` for one key."""
@@ -341,7 +369,7 @@ class KeyedVectors:
 
     def distances(self, word_or_vector: Term, other_words: Iterable[Key] = ()) -> Floats:
         """One minus the cosine with each of `other_words` or, if there are none, with every key."""
-        query, others = self._vector_of(word_or_vector, norm=False), _listed(other_words)
+        query, others = self._vector_of(word_or_vector, norm=False), listed(other_words)
         if others:
             return 1 - self.cosine_similarities(query, self[others])
         return 1 - projections(self.vectors, self._filled_norms(), unit(query))
@@ -410,7 +438,7 @@ class KeyedVectors:
             total += factor * self._vector_of(term, pre_normalize)
             total_weight += abs(factor)
         mean = unit(total) if post_normalize else total / (total_weight or 1)
-        return mean.astype(np.result_type(self.vectors.dtype, np.float32))
+        return mean.astype(np.result_type(self._matrix.glance().dtype, np.float32))
 
     def wmdistance(self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True) -> float:
         """The Word Mover's Distance (Kusner et al. 2015) between two lists of tokens.
@@ -585,24 +613,7 @@ class KeyedVectors:
 
     def to_gensim(self) -> Any:
         """A copy as a `gensim.models.KeyedVectors`, for code that checks the class. Needs gensim."""
-        try:
-            from gensim.models import KeyedVectors as GensimKeyedVectors
-
-            if GensimKeyedVectors is KeyedVectors:
-                raise ImportError("this gensim is sawe's stand-in")
-        except ImportError as error:
-            raise ImportError(
-                "to_gensim needs gensim, and gensim 4.4 cannot be installed on this Python. Write the "
-                "vectors with save_word2vec_format(path, binary=True), and load that file where gensim runs"
-            ) from error
-        copy = GensimKeyedVectors(self.vector_size, dtype=self.vectors.dtype)
-        copy.vectors = np.array(self.vectors)
-        copy.index_to_key = list(self.index_to_key)
-        copy.key_to_index = dict(self.key_to_index)
-        copy.next_index = len(self.key_to_index)
-        copy.expandos = {name: np.array(values) for name, values in self.expandos.items()}
-        copy.vectors_lockf = np.array(self.vectors_lockf)
-        return copy
+        return gensim_vectors(self, KeyedVectors)
 
     @classmethod
     def from_rows(cls, rows: Rows) -> Self:
@@ -614,29 +625,14 @@ class KeyedVectors:
 
     def to_rows(self) -> Rows:
         """The rows that have keys as plain data, in the same memory if all do."""
-        lockf = (
-            self.vectors_lockf
-            if len(self.vectors_lockf) == 1
-            else self._fitted("vectors_lockf", self.vectors_lockf)
-        )
-        fitted = {name: self._fitted(name, values) for name, values in self.expandos.items()}
-        expandos = {name: values for name, values in fitted.items() if values is not None}
-        rows = Rows(
-            self.index_to_key, self.vectors, expandos, np.ones(1, np.float32) if lockf is None else lockf
-        )
+        fit = partial(fitted, keys=self.index_to_key, old_keys=self._attribute_keys)
+        rows = Rows(self.index_to_key, self.vectors, fit(self.expandos))
+        if len(lockf := self.vectors_lockf) != 1:
+            lockf = fit({"vectors_lockf": lockf}).get("vectors_lockf", rows.lockf)
+        rows.lockf = lockf
         if problem := rows.inconsistency():
             raise ValueError(f"cannot save these vectors: {problem}")
         return rows.without_reserved()
-
-    def _fitted(self, name: str, values: NDArray[Any]) -> NDArray[Any] | None:
-        """The value of each present key. Users cut the keys and vectors by hand, and leave the rest."""
-        if len(values) == len(self):
-            return values
-        old_rows = {key: row for row, key in enumerate(self._attribute_keys)}
-        if len(values) == len(self._attribute_keys) and all(key in old_rows for key in self):
-            return values[[old_rows[key] for key in self]]
-        logger.warning("%r has %d values for %d keys, so it is left out", name, len(values), len(self))
-        return None
 
     def _count_by_rank(self) -> None:
         """Stand in for unknown counts as gensim does: n for the first row, down to 1."""
@@ -654,8 +650,8 @@ class KeyedVectors:
 
     def _filled_norms(self) -> Vector:
         norms = self.norms  # a local, because another thread may reset the attribute
-        if norms is None or len(norms) != len(self.vectors):
-            norms = self.norms = lengths(self.vectors)
+        if norms is None or len(norms) != len(self._matrix.glance()):
+            norms = self.norms = lengths(self._matrix.glance())
         return norms
 
     def _set_keys(self, keys: list[Key]) -> None:
@@ -672,47 +668,21 @@ class KeyedVectors:
         if stop > len(self):
             if len(self.vectors_lockf) > 1:
                 self.vectors_lockf = np.pad(self.vectors_lockf, (0, stop - len(self)), constant_values=1)
-            self.vectors = _resized(self.vectors, stop)
+            self.vectors = resized(self.vectors, stop)
         self.index_to_key[first:stop] = keys
         self.key_to_index.update(zip(keys, range(first, stop), strict=True))
         self.allocate_vecattrs()
 
-    def _set_attribute(self, name: str, rows: list[int], values: list[Any]) -> None:
-        numeric = all(isinstance(value, int | float | np.number | np.bool_) for value in values)
-        given = np.array(values) if numeric else objects(values)
-        self.allocate_vecattrs([name], [given.dtype])
-        stored = self.expandos[name]
-        if not np.can_cast(given.dtype, stored.dtype, "same_kind") or not stored.flags.writeable:
-            stored = self.expandos[name] = np.array(stored, np.result_type(stored.dtype, given.dtype))
-        stored[rows] = given
-
     def _vector_of(self, term: Any, norm: bool) -> Vector:
         """The vector of a key, scaled to length 1 if `norm`; or a given vector as it is."""
-        if not isinstance(term, np.ndarray | list):
-            return self.get_vector(term, norm)
-        vector = np.asarray(term)
-        if vector.shape != (self.vector_size,) or vector.dtype.kind not in "fiu":
-            raise ValueError(
-                f"expected a key or a vector of {self.vector_size} numbers, "
-                f"not {vector.dtype} of shape {vector.shape}"
-            )
-        if not np.isfinite(vector).all():
-            raise ValueError("the query vector holds NaN or infinity")
-        return vector
+        return checked_vector(term, self.vector_size) if is_vector(term) else self.get_vector(term, norm)
 
     def _rows_of(self, terms: Iterable[Any]) -> set[int]:
-        return {self.get_index(term) for term in terms if not isinstance(term, np.ndarray | list)}
+        return {self.get_index(term) for term in terms if not is_vector(term)}
 
     def _query(self, positive: Terms, negative: Terms) -> tuple[Vector, set[int]]:
         """The unit vector to search for, and the rows of the keys that it was made from."""
-        weighted = [
-            item if _is_weighted(item) else (item, sign)
-            for items, sign in ((positive, 1.0), (negative, -1.0))
-            for item in _listed(items)
-        ]
-        if not weighted:
-            raise ValueError("cannot search without a key or a vector; pass positive= or negative=")
-        terms, weights = zip(*weighted, strict=True)
+        terms, weights = weighted(positive, negative)
         if weights == (1.0,):  # the usual query, which a batch makes by the thousand
             query = unit(self._vector_of(terms[0], norm=True))  # to the bit as from its unit vector
         else:
@@ -726,39 +696,9 @@ class KeyedVectors:
         start, stop, _ = slice(start, stop or None).indices(len(self))
         return slice(start, min(stop, restrict_vocab or stop))
 
-    def _best_of(self, scores: Floats, first_row: int, topn: int, excluded: set[int]) -> Neighbors:
-        n_best = min(int(topn) + len(excluded), len(scores))
-        rows, best = best_rows([(first_row, scores[np.newaxis])], 1, n_best)
-        return self._neighbors(rows[0], best[0], excluded)[:topn]
-
     def _neighbors(self, rows: Counts, scores: Floats, excluded: set[int]) -> Neighbors:
         return [
             (self.index_to_key[row], score)
             for row, score in zip(rows.tolist(), scores.tolist(), strict=True)
             if row >= 0 and row not in excluded and self.index_to_key[row] is not None
         ]
-
-
-def is_key(value: object) -> TypeGuard[Key]:
-    """Whether `value` is one key, as opposed to a vector or several keys."""
-    return isinstance(value, _KEY_TYPES)
-
-
-def _resized(array: NDArray[Any], n_rows: int) -> NDArray[Any]:
-    """`array` cut, or padded with zeros, to `n_rows`."""
-    if len(array) >= n_rows:
-        return array[:n_rows]
-    return np.concatenate([array, np.zeros((n_rows - len(array), *array.shape[1:]), array.dtype)])
-
-
-def _is_weighted(item: object) -> bool:
-    return isinstance(item, tuple | list) and len(item) == 2 and not isinstance(item[0], float | np.floating)
-
-
-def _listed(terms: Any) -> list[Any]:
-    """One key, one vector, one (key, weight) or several of them, as a list."""
-    if terms is None:
-        return []
-    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
-    is_pair = isinstance(terms, tuple) and _is_weighted(terms) and isinstance(terms[1], float | np.floating)
-    return [terms] if is_key(terms) or is_vector or is_pair else list(terms)

@@ -91,7 +91,7 @@ def test_searches_agree_with_a_full_sort(cloud, topn, restrict_vocab):
         scores = cloud.most_similar(query, topn=None, restrict_vocab=restrict_vocab)
         rows = [row for row in np.argsort(-scores, kind="stable") if f"w{row}" not in own][:topn]
         single = cloud.most_similar(query, topn=topn, restrict_vocab=restrict_vocab)
-        assert single == [(f"w{row}", scores[row]) for row in rows]
+        assert single == [(f"w{row}", pytest.approx(scores[row], abs=1e-6)) for row in rows]
         assert_allclose([score for _, score in answer], scores[rows], atol=1e-6)
         assert_allclose(scores[[cloud.get_index(key) for key in keys_of(answer)]], scores[rows], atol=1e-6)
 
@@ -105,6 +105,41 @@ def test_threads_query_read_only_unaligned_rows(cloud):
     assert keys_of(cloud.most_similar_batch(["w0"], topn=3)[0]) == expected[0]
     with pytest.raises(ValueError, match="read-only"):
         cloud["w0"] = np.ones(7)
+
+
+def ask_often(vectors, *arguments, **options):
+    """Often enough for a sketch to be made, which must not change the answer."""
+    first, *later = (vectors.most_similar(*arguments, **options) for _ in range(7))
+    assert later == [first] * 6
+    return keys_of(first)
+
+
+@pytest.mark.parametrize("options", [{}, {"clip_start": 150, "clip_end": 1200}, {"topn": 2000}])
+def test_a_sketch_gives_the_same_answers(cloud, options):
+    cloud.vectors[200:204] = [[np.nan], [0], [1e-30], [1e15]]
+    found = ask_often(cloud, np.ones(7), **options)
+    assert cloud._matrix._untouched.sketch is not None
+    order = np.argsort(-cloud.most_similar(np.ones(7), **options | {"topn": None}), kind="stable")[:-1]
+    assert found == [f"w{row + options.get('clip_start', 0)}" for row in order[: options.get("topn", 10)]]
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+@pytest.mark.parametrize(
+    "reach",
+    [
+        lambda wv: wv.vectors[9],
+        lambda wv: wv["w9"].base[9],
+        lambda wv: np.asarray(memoryview(wv.vectors))[9],
+        lambda wv: copy.copy(wv).vectors[9],
+        lambda wv: wv.to_rows().vectors[9],
+    ],
+)
+def test_edits_in_place_are_seen_despite_a_sketch(cloud, reach, is_held):
+    cloud.unit_normalize_all()
+    held = [reach(cloud)] * is_held
+    assert "w9" not in ask_often(cloud, "w0")
+    (held[0] if is_held else reach(cloud))[:] = cloud.get_vector("w0", norm=True)
+    assert ask_often(cloud, "w0")[0] == "w9"
 
 
 def test_edits_are_seen_by_the_next_query(compass):
