@@ -1,5 +1,9 @@
 # The one decision that every clusterer ends in: which of a word's senses an ICE belongs to.
 
+cdef enum:
+    LEAD = 3  # uses between one look-up and the next that it leads to
+    MOST_FETCHED = 48  # cache lines of a word's representatives; the processor follows a longer run itself
+
 
 @cython.final
 cdef class Decider:
@@ -18,7 +22,22 @@ cdef class Decider:
         self.representatives, self.biases, self.log_priors = representatives, biases, log_priors
         self.sharpness, self.half_evidence = sharpness, half_evidence
 
-    cdef float score(self, Row ice, int64_t sense) noexcept nogil:
+    cdef inline void expect_senses(self, const int32_t[::1] words, Py_ssize_t use) noexcept nogil:
+        """Fetch each link from a word to its representatives some uses before it is followed."""
+        if use + 3 * LEAD >= words.shape[0] or words[use + LEAD] == words[use + 3 * LEAD] == words[use]:
+            return
+        prefetch(&self.sense_offsets[words[use + 3 * LEAD]])
+        cdef int64_t sense = self.sense_offsets[words[use + 2 * LEAD]], line
+        prefetch(&self.representative_offsets[sense])
+        prefetch(&self.log_priors[sense])
+        cdef int64_t first = self.representative_offsets[self.sense_offsets[words[use + LEAD]]]
+        cdef int64_t last = self.representative_offsets[self.sense_offsets[words[use + LEAD] + 1]]
+        if first < last:
+            prefetch(&self.biases[first])
+        for line in range(min((last - first) * self.representatives.shape[1] // 16, <int64_t>MOST_FETCHED)):
+            prefetch(&self.representatives[first, 0] + 16 * line)
+
+    cdef inline float score(self, Row ice, int64_t sense) noexcept nogil:
         """The best of ice . representative + bias, over the sense's representatives."""
         cdef float best = -INFINITY
         cdef int64_t i
@@ -63,6 +82,7 @@ cdef class Decider:
         cdef int i, n
         with nogil:
             for use in range(words.shape[0]):
+                self.expect_senses(words, use)
                 n = self.weigh(<Row>&ices[use, 0], evidence[use], words[use], scores, logits)
                 out[use] = self.likeliest(words[use], logits, n)
                 if all_scores is not None:
@@ -71,7 +91,7 @@ cdef class Decider:
                 if all_probabilities is not None:
                     total = 0
                     for i in range(n):
-                        all_probabilities[use, i] = expf(logits[i] - logits[out[use]])
+                        all_probabilities[use, i] = 1 if i == out[use] else expf(logits[i] - logits[out[use]])
                         total += all_probabilities[use, i]
                     for i in range(n):
                         all_probabilities[use, i] /= total

@@ -65,13 +65,19 @@ cdef class Groups:
         self.ices, self.cores, self.n = ices, cores, nearest.n
         self.parts = np.zeros((len(ices), (self.n + 15) // 16 * 16), np.float32)
         self.store = np.empty((self.n, max(ices.shape[1], cores.shape[1], self.parts.shape[1])), np.float32)
-        cdef Py_ssize_t i
-        cdef float cosine
+        cdef float dots[BLOCK][PITCH]
+        cdef Row block[BLOCK]
+        cdef int i, j, nth, size
         with nogil:
-            for i in range(self.n):
-                self.sums[i] = <Row>&self.store[i, 0]
-            for i in range(ices.shape[0]):
-                self.parts[i, nearest_sum(&nearest, <Row>&ices[i, 0], -1, &cosine)] = 1
+            for j in range(self.n):
+                self.sums[j] = sum_at(&nearest, j)
+            for nth in range((ices.shape[0] + BLOCK - 1) // BLOCK):
+                size = point_at(block, ices, nth * BLOCK)
+                dot_rows(block, size, self.sums, self.n, nearest.n_vecs, dots[0], PITCH, NULL)
+                for i in range(size):
+                    for j in range(self.n):
+                        dots[i][j] *= nearest.scales[j]
+                    self.parts[nth * BLOCK + i, largest(dots[i], self.n)] = 1
             self.count()
 
     def __len__(self):

@@ -1,8 +1,10 @@
 # Instance context embeddings (ICEs): what surrounds one use of a word, as one vector.
 
+from sawe._kernels.tiles cimport vsum4
+
 cdef enum:
     MAX_REACH = 100
-    MAX_CONTEXT = 2 * MAX_REACH + 4
+    MAX_CONTEXT = 2 * MAX_REACH + 16
     N_SLOTS = 4  # two places to each side of a word
     SLOT_WIDTH = 32
 
@@ -10,23 +12,59 @@ WIDEST_WINDOW, SLOTS_SHAPE = MAX_REACH, (N_SLOTS, SLOT_WIDTH)
 cdef float GATE_FLOOR = 0.15, SLOTS_IN_CORE = 0.4
 
 
+# The words that count around one use.
+cdef struct Context:
+    int n
+    int32_t words[MAX_CONTEXT]
+    Row own
+    Row rows[MAX_CONTEXT]  # then `own`, four times
+    float weights[2][MAX_CONTEXT]  # for the topic, and for the core
+    int n_slots
+    Row slots[N_SLOTS]
+
+
 cdef inline int slot_offset(int slot) noexcept nogil:
     """Where a slot's word stands from the centre: -2, -1, 1, 2."""
     return slot - 2 + (slot >= 2)
 
 
-cdef inline int32_t word_beside(const int32_t[::1] words, Py_ssize_t position, int offset) noexcept nogil:
+cdef inline int32_t word_beside(
+    const int32_t* words, Py_ssize_t n_words, Py_ssize_t position, int offset
+) noexcept nogil:
     """The word up to two places away in the same line; negative if there is none."""
-    if not 0 <= position + offset < words.shape[0] or words[position + (1 if offset > 0 else -1)] == BREAK:
+    if not 0 <= position + offset < n_words or words[position + (1 if offset > 0 else -1)] == BREAK:
         return BREAK
     return words[position + offset]
 
 
-cdef inline float rescale(Row row, int n_vecs, float length) noexcept nogil:
-    """Give `row` this length, unless it is zero. Returns the length it had."""
-    cdef float before = sqrtf(dot(row, row, n_vecs))
-    set_scaled(row, row, length / before if before > 1e-15 else 0, n_vecs)
-    return before
+cdef inline float inverse(float length) noexcept nogil:
+    return 1 / length if length > <float>1e-15 else 0
+
+
+cdef inline void expect_row(Row row, int n_vecs) noexcept nogil:
+    cdef int k
+    for k in range((n_vecs * LANES + 15) >> 4):
+        prefetch(<float*>row + 16 * k)
+
+
+cdef inline void compare_four(
+    Row own, const Row* rows, const Row* ahead, int n_vecs, float* dots, float* squares
+) noexcept nogil:
+    """Of four rows with `own` and with themselves. The four `ahead` are fetched at the same pace."""
+    cdef vec with_own[4]
+    cdef vec with_self[4]
+    cdef vec value
+    cdef Py_ssize_t j, k
+    for j in range(4):
+        with_own[j] = with_self[j] = splat(0)
+    for k in range(n_vecs):
+        for j in range(4):
+            prefetch(ahead[j] + k)
+            value = rows[j][k]
+            with_own[j] += value * own[k]
+            with_self[j] += value * value
+    vsum4(with_own[0], with_own[1], with_own[2], with_own[3], dots)
+    vsum4(with_self[0], with_self[1], with_self[2], with_self[3], squares)
 
 
 def add_to_slot(const int32_t[::1] words, int slot, const float[:, ::1] fillers, float[:, ::1] sums):
@@ -40,7 +78,7 @@ def add_to_slot(const int32_t[::1] words, int slot, const float[:, ::1] fillers,
             prefetch(&sums[ahead, 16])
             prefetch(&fillers[ahead, 0])
             prefetch(&fillers[ahead, 16])
-            filler = word_beside(words, position, -slot_offset(slot))
+            filler = word_beside(&words[0], words.shape[0], position, -slot_offset(slot))
             if filler >= 0 and words[position] >= 0:
                 add_scaled(<Row>&sums[words[position], 0], <Row>&fillers[filler, 0], 1, SLOT_WIDTH // LANES)
 
@@ -74,105 +112,118 @@ cdef class Embedder:
 
     def embed(self, const int32_t[::1] words, const int64_t[::1] positions, bint with_core=False):
         """The ICE of the word at each position, the length of its sum before scaling, and its core."""
-        ices = np.zeros((positions.shape[0], self.width), dtype=np.float32)
-        cores = np.zeros((positions.shape[0], self.width * with_core), dtype=np.float32)
-        evidence = np.empty(positions.shape[0], dtype=np.float32)
-        cdef float[:, ::1] out = ices, core = cores
+        cdef Py_ssize_t n = positions.shape[0], i, line
+        both = aligned_zeros(n * (1 + with_core), self.width)  # as one, malloc keeps it for the next call
+        evidence = np.empty(n, dtype=np.float32)
+        cdef float[:, ::1] out = both
         cdef float[::1] lengths = evidence
-        cdef float* own_core
-        cdef Py_ssize_t i
+        cdef Context contexts[2]
         with nogil:
-            for i in range(positions.shape[0]):
-                if self.slot_weight:
-                    self.expect_slots(words, positions[i])
-                own_core = &core[i, 0] if with_core else NULL
-                lengths[i] = self.embed_topic(words, positions[i], &out[i, 0], own_core)
-                if self.slot_weight:
-                    self.embed_slots(words, positions[i], &out[i, 0], own_core)
-        return ices, evidence, cores
+            if n:
+                self.gather(&words[0], words.shape[0], positions[0], &contexts[0])
+            for i in range(n):  # each use is summed while the rows of the next are on their way
+                for line in range(-2, 3):
+                    prefetch(&words[positions[min(i + 3, n - 1)]] + 16 * line)
+                self.gather(&words[0], words.shape[0], positions[min(i + 1, n - 1)], &contexts[1 - i % 2])
+                self.weigh(&contexts[i % 2], &contexts[1 - i % 2])
+                lengths[i] = self.add_up(&contexts[i % 2], &out[i, 0], &out[n + i, 0] if with_core else NULL)
+        return both[:n], evidence, both[n:] if with_core else both[:, :0]
 
-    cdef float embed_topic(
-        self, const int32_t[::1] words, Py_ssize_t position, float* ice, float* core
+    cdef void gather(
+        self, const int32_t* words, Py_ssize_t n_words, Py_ssize_t position, Context* context
     ) noexcept nogil:
-        cdef int32_t context[MAX_CONTEXT]
-        cdef Row rows[MAX_CONTEXT]
-        cdef float weights[2][MAX_CONTEXT]  # for the topic, and for the core
-        cdef Row sums[2]
+        cdef int32_t near[MAX_CONTEXT]
+        cdef float weights[MAX_CONTEXT]
+        cdef const float* weight_of = &self.weights[0]
+        cdef Row table = <Row>&self.table[0, 0]
         cdef int32_t word = words[position], other, skipped = word if self.skip_self else BREAK
-        cdef int n = 0, side, distance, i, k, n_vecs = self.n_vecs
-        cdef Py_ssize_t room
+        cdef Py_ssize_t n_near = 0, n = 0, n_vecs = self.n_vecs, side, distance, room, i
+        context.n_slots = 0
+        for i in range(N_SLOTS if self.slot_weight else 0):
+            other = word_beside(words, n_words, position, slot_offset(i))
+            context.slots[context.n_slots] = <Row>&self.slots[max(other, 0), i * SLOT_WIDTH]
+            expect_row(context.slots[context.n_slots], SLOT_WIDTH // LANES)
+            context.n_slots += other >= 0
         for side in range(-1, 2, 2):
-            room = position if side < 0 else words.shape[0] - 1 - position
+            room = position if side < 0 else n_words - 1 - position
             for distance in range(1, min(self.window, room) + 1):
                 other = words[position + side * distance]
                 if other == BREAK:
                     break
-                context[n] = max(other, 0)
-                weights[0][n] = weights[1][n] = self.weights[context[n]] * self.decay[distance]
-                n += (other >= 0) & (other != skipped) & (weights[0][n] != 0)  # too random for a branch
+                near[n_near], weights[n_near] = other, weight_of[max(other, 0)] * self.decay[distance]
+                n_near += 1
+        for i in range(n_near):  # apart from the loop above, so that no look-up waits for the one before
+            context.words[n], context.weights[0][n] = near[i], weights[i]
+            n += (near[i] >= 0) & (near[i] != skipped) & (weights[i] != 0)  # too random for a branch
+        context.n, context.own = n, table + word * n_vecs
         for i in range(n):
-            rows[i] = <Row>&self.table[context[i], 0]
-            for k in range((n_vecs * LANES + 15) >> 4):
-                prefetch(<float*>rows[i] + 16 * k)
-        if n and self.min_tfidf > 0:
-            self.drop_low_tfidf(context, n, weights)
-        if n and (self.gate or self.min_similarity > -1):
-            self.weigh_by_likeness(<Row>&self.table[word, 0], rows, n, weights)
-        sums[0], sums[1] = <Row>ice, <Row>core
-        add_rows(mixture(sums, rows, n, weights[0], MAX_CONTEXT, 1), 1 + (core != NULL), n_vecs, NULL)
-        if core != NULL:
-            rescale(sums[1], n_vecs, 1)
-        return rescale(sums[0], n_vecs, 1)
+            context.rows[i] = table + context.words[i] * n_vecs
+        for i in range(4):
+            context.rows[n + i] = context.own
 
-    cdef void drop_low_tfidf(
-        self, const int32_t* context, int n, float[2][MAX_CONTEXT] weights
-    ) noexcept nogil:
-        cdef int i, j, times
-        for i in range(n):
-            times = 0
-            for j in range(n):
-                times += context[j] == context[i]
-            if times * self.idf[context[i]] < self.min_tfidf:
-                weights[0][i] = weights[1][i] = 0
-
-    cdef void weigh_by_likeness(
-        self, Row own, Row* rows, int n, float[2][MAX_CONTEXT] weights
-    ) noexcept nogil:
+    cdef void weigh(self, Context* context, const Context* following) noexcept nogil:
         """The gate is the cosine with the word itself, floored. The core takes it to the third power."""
         cdef float dots[MAX_CONTEXT]
         cdef float squares[MAX_CONTEXT]
-        cdef float own_square = dot(own, own, self.n_vecs), cosine, gate
-        cdef int i
-        dot_rows(&own, 1, rows, n, self.n_vecs, dots, 0, NULL)
-        square_rows(rows, n, self.n_vecs, squares)
-        for i in range(n):
+        cdef float cosine, gate, own_square, least = self.min_similarity
+        cdef float slope = 0.5 * self.gate, floor = GATE_FLOOR if self.gate else 1
+        cdef int i, n = context.n, n_fours = n // 4 + 1 if self.gate or least > -1 else 0
+        cdef int n_sixteens = (n + 15) // 16
+        if self.min_tfidf > 0:
+            self.drop_low_tfidf(context)
+        for i in range(n_fours):
+            compare_four(
+                context.own, context.rows + 4 * i, following.rows + min(4 * i, following.n), self.n_vecs,
+                dots + 4 * i, squares + 4 * i,
+            )
+        for i in range(4 * n_fours, following.n + 1):
+            expect_row(following.rows[i], self.n_vecs)
+        if not n_fours:
+            context.weights[1][:] = context.weights[0]
+            return
+        own_square = squares[n]
+        for i in range(16):  # whole registers need no scalar tail
+            dots[n + i] = squares[n + i] = context.weights[0][n + i] = 0
+        for i in range(16 * n_sixteens):
             cosine = dots[i] / sqrtf(squares[i] * own_square + <float>1e-30)
-            gate = (cosine + fabsf(cosine)) * <float>0.5 + GATE_FLOOR if self.gate else 1
-            gate *= cosine >= self.min_similarity
-            weights[0][i] *= gate
-            weights[1][i] *= gate * gate * gate
+            gate = ((cosine + fabsf(cosine)) * slope + floor) * (cosine >= least)
+            context.weights[1][i] = context.weights[0][i] * (gate * gate * gate)
+            context.weights[0][i] *= gate
 
-    cdef inline void expect_slots(self, const int32_t[::1] words, Py_ssize_t position) noexcept nogil:
-        cdef int slot, k
-        for slot in range(N_SLOTS):
-            for k in range(SLOT_WIDTH // 16):
-                prefetch(&self.slots[
-                    max(word_beside(words, position, slot_offset(slot)), 0), slot * SLOT_WIDTH + 16 * k
-                ])
+    cdef void drop_low_tfidf(self, Context* context) noexcept nogil:
+        cdef int i, j, times
+        for i in range(context.n):
+            times = 0
+            for j in range(context.n):
+                times += context.words[j] == context.words[i]
+            if times * self.idf[context.words[i]] < self.min_tfidf:
+                context.weights[0][i] = 0
 
-    cdef void embed_slots(
-        self, const int32_t[::1] words, Py_ssize_t position, float* ice, float* core
-    ) noexcept nogil:
-        cdef Row part = <Row>(ice + self.topic_width), core_part
-        cdef int32_t other
-        cdef int slot
-        for slot in range(N_SLOTS):
-            other = word_beside(words, position, slot_offset(slot))
-            if other >= 0:
-                add_scaled(part, <Row>&self.slots[other, slot * SLOT_WIDTH], 1, SLOT_WIDTH // LANES)
-        rescale(part, SLOT_WIDTH // LANES, self.slot_weight)
+    cdef float add_up(self, Context* context, float* ice, float* core) noexcept nogil:
+        """Fill the ICE and any core, which start as zeros. Returns the length that the topic had."""
+        cdef vec beside[SLOT_WIDTH]
+        cdef Row sums[2]
+        cdef int i
+        sums[0], sums[1] = <Row>ice, <Row>core
+        add_rows(
+            mixture(sums, context.rows, context.n, context.weights[0], MAX_CONTEXT, 1),
+            1 + (core != NULL), self.n_vecs, NULL,
+        )
+        clear(beside, SLOT_WIDTH // LANES)
+        for i in range(context.n_slots):
+            add_scaled(beside, context.slots[i], 1, SLOT_WIDTH // LANES)
+        cdef float beside_scale = inverse(sqrtf(dot(beside, beside, SLOT_WIDTH // LANES)))
         if core != NULL:
-            core_part = <Row>(core + self.topic_width)
-            set_scaled(core_part, part, SLOTS_IN_CORE / self.slot_weight, SLOT_WIDTH // LANES)
-            rescale(<Row>core, self.width // LANES, 1)
-        rescale(<Row>ice, self.width // LANES, 1)
+            self.join(core, beside, beside_scale, SLOTS_IN_CORE)
+        return self.join(ice, beside, beside_scale, self.slot_weight)
+
+    cdef inline float join(self, float* row, Row beside, float beside_scale, float weight) noexcept nogil:
+        """row = unit(unit(its topic), weight * unit(beside)). Returns the length that the topic had."""
+        cdef float length = sqrtf(dot(<Row>row, <Row>row, self.n_vecs)), scale = inverse(length)
+        cdef float whole = inverse(sqrtf((scale > 0) + weight * weight * (beside_scale > 0)))
+        set_scaled(<Row>row, <Row>row, scale * whole, self.n_vecs)
+        if self.slot_weight:
+            set_scaled(
+                <Row>(row + self.topic_width), beside, beside_scale * weight * whole, SLOT_WIDTH // LANES
+            )
+        return length

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from sawe.corpus._text import count
 from sawe.corpus.files import TextFile
 from sawe.corpus.layout import with_newlines
 from sawe.corpus.text_files import paragraph_end
@@ -42,10 +43,10 @@ def read_text(source: TextFile) -> Iterator[str]:
                 ) from None
             held = "\r" if text.endswith("\r") and not has_ended else ""  # it may be half of a CRLF
             text = with_newlines(text.removesuffix(held))
-            if (null := text.find("\0")) >= 0:
-                line += text.count("\n", 0, null)
+            if count(text, "\0"):
+                line += text.count("\n", 0, text.find("\0"))
                 raise TextDecodeError.zero_byte(f"{name}, line {line}")
-            line += text.count("\n")
+            line += count(text, "\n")
             yield text
 
 
@@ -58,7 +59,7 @@ def passages(chunks: Iterator[str]) -> Iterator[Passage]:
         if "\n" in held and (held.endswith("\n") or len(held) > CHUNK // 2):
             cut = len(held) if held.endswith("\n") and len(chunk) < CHUNK else paragraph_end(held)
             yield Passage(held[:cut], start, line, range(answered, cut))
-            held, start, line = held[cut:], start + cut, line + held.count("\n", 0, cut)
+            held, start, line = held[cut:], start + cut, line + count(held[:cut], "\n")
             answered = 0
         if len(held) >= CHUNK + 2 * OVERLAP and "\n" not in held:
             stop = len(held) - OVERLAP

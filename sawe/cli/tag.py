@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from io import TextIOWrapper
 from itertools import pairwise, tee
 from typing import Annotated, Any, NamedTuple
 
@@ -24,6 +25,7 @@ from sawe.corpus.files import SPREADSHEETS, Files, TextFile
 from sawe.corpus.layout import line_ends
 from sawe.corpus.tables import Table
 from sawe.files.streams import extension_of, write_binary
+from sawe.senses._tokens import RowWriter
 from sawe.senses.inventory import Inventory
 from sawe.senses.tagging import MOST_THREADS, Batch, Batcher, keys_of
 from sawe.support.arrays import Counts, objects
@@ -87,9 +89,10 @@ def tag(
         for file in text.files:
             for passage in _passages(text, file):
                 tagged = _Tagged.of(passage, batcher)
-                emit(header + write(tagged, file.path if cites_files else None))
+                data = write(tagged, file.path if cites_files else None)
+                emit(header.encode() + data if header else data)
                 header = ""
-        emit(header)
+        emit(header.encode())
 
 
 def _passages(text: Files, file: TextFile) -> Iterator[Passage]:
@@ -133,16 +136,24 @@ class _Tagged(NamedTuple):
 
 
 @contextmanager
-def _writer(output: str) -> Iterator[Callable[[str], object]]:
+def _writer(output: str) -> Iterator[Callable[[bytes | bytearray], object]]:
     if output != STREAM:
         with write_binary(output) as file:
-            yield lambda text: file.write(text.encode("utf-8", "backslashreplace"))
-    elif sys.stdout.isatty():
-        yield lambda text: print(
-            _BETWEEN_BREAKS.sub(lambda cell: printable(cell[0]), text), end="", flush=True
-        )
+            yield file.write
     else:
-        yield lambda text: print(text, end="", flush=True)
+        yield _show
+
+
+def _show(data: bytes | bytearray) -> None:
+    if sys.stdout.isatty():
+        sys.stdout.write(_BETWEEN_BREAKS.sub(lambda cell: printable(cell[0]), data.decode()))
+    elif isinstance(sys.stdout, TextIOWrapper):
+        view = memoryview(data)
+        while view:  # an unbuffered stream may take only a part
+            view = view[sys.stdout.buffer.write(view) :]
+    else:
+        sys.stdout.write(data.decode())
+    sys.stdout.flush()
 
 
 class _Keys:
@@ -151,51 +162,42 @@ class _Keys:
     def __init__(self, keys: NDArray[np.object_]) -> None:
         self.keys, self.is_in_line = objects([key.replace(" ", "_") for key in keys.tolist()]), False
 
-    def __call__(self, tagged: _Tagged, _: str | None) -> str:
+    def __call__(self, tagged: _Tagged, _: str | None) -> bytes:
         keys: list[Any] = tagged.batch.keys(self.keys)[0][tagged.own]
         bounds = np.searchsorted(tagged.lines, np.arange(tagged.passage.text.count("\n") + 2)).tolist()
         lines = [" ".join(keys[start:stop]) for start, stop in pairwise(bounds)]
         before = " " * (self.is_in_line and bool(lines[0]))
         self.is_in_line = bool(lines[-1]) or (self.is_in_line and len(lines) == 1)
-        return before + "\n".join(lines)
+        return _utf8(before + "\n".join(lines))
 
 
 class _Rows:
-    """A row for each token. What depends only on the sense is written once for each."""
+    """A row for each token."""
 
     def __init__(self, inventory: Inventory, is_json: bool) -> None:
-        self.is_json = is_json
-        self.cell = lru_cache(_MOST_REMEMBERED)(as_json if is_json else _tsv_cell)
-        self.senses = np.full(len(inventory.table) + 1, None, object)  # the last is for unknown tokens
-        self.steps = np.array([*(str(n / _STEPS) for n in range(_STEPS + 1)), self.cell(None)], object)
+        self.inventory, self.is_json = inventory, is_json
+        self.cell = lru_cache(_MOST_REMEMBERED)(lambda text: _utf8((as_json if is_json else _tsv_cell)(text)))
+        self.joints = {name: f', "{name}": '.encode() if is_json else b"\t" for name in COLUMNS}
+        after = [self.joints[name] for name in COLUMNS[1:] if name != "name"] + [b"}" * is_json + b"\n"]
+        steps = [*(str(n / _STEPS).encode() for n in range(_STEPS + 1)), self.cell(None)]
+        self.write = RowWriter(after, b'"' * is_json, self.cell, self._sense, len(inventory.table), steps)
 
-    def __call__(self, tagged: _Tagged, file: str | None) -> str:
+    def __call__(self, tagged: _Tagged, file: str | None) -> bytes | bytearray:
         passage, batch, own, spans, lines = tagged
-        (rows, sureness), inventory = batch.likeliest(), batch.inventory
-        rows, sureness = rows[own], sureness[own]
-        for row in np.unique(rows[~self.senses[rows].astype(bool)]).tolist():
-            key, name = (None, None) if row < 0 else (inventory.keys[row], inventory.table.names[row])
-            between = ', "name": ' if self.is_json else "\t"
-            self.senses[row] = self.cell(key) + between + self.cell(name)
-        if self.is_json:
-            opening = '"line": ' if file is None else f'"file": {self.cell(file)}, "line": '
+        if file is None:
+            opening = b'{"line": ' * self.is_json
         else:
-            opening = "" if file is None else f"{self.cell(file)}\t"
-        openings = objects([f"{opening}{passage.line + n}" for n in range(lines.max(initial=0) + 1)])
-        columns = zip(
-            openings[lines].tolist(),
-            *(spans + passage.start).T.tolist(),
-            map(self.cell, map(passage.text.__getitem__, map(slice, *spans.T.tolist()))),
-            self.senses[rows].tolist(),
-            self.steps[np.where(rows < 0, -1, np.rint(sureness * _STEPS).astype(int))].tolist(),
-            strict=True,
-        )
-        if not self.is_json:
-            return "".join([f"{n}\t{a}\t{b}\t{text}\t{sense}\t{p}\n" for n, a, b, text, sense, p in columns])
-        return "".join(
-            f'{{{n}, "start": {a}, "end": {b}, "text": {text}, "key": {sense}, "probability": {p}}}\n'
-            for n, a, b, text, sense, p in columns
-        )
+            opening = b'{"file": ' * self.is_json + self.cell(file) + self.joints["line"]
+        rows, sureness = (each[own] for each in batch.likeliest())
+        return self.write(opening, passage.text, passage.start, spans, passage.line + lines, rows, sureness)
+
+    def _sense(self, row: int) -> bytes:
+        key, name = (None, None) if row < 0 else (self.inventory.key_of(row), self.inventory.table.names[row])
+        return self.cell(key) + self.joints["name"] + self.cell(name)
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
 
 
 def _tsv_cell(text: str | None) -> str:

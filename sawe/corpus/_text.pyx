@@ -1,6 +1,8 @@
 """Cuts text into tokens and numbers them, without making a Python object for each token."""
 
 cimport cython
+from cpython.list cimport PyList_GET_ITEM
+from cpython.ref cimport PyObject
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND, PyUnicode_Substring
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -15,6 +17,10 @@ cdef extern from "vec.h" nogil:
 
 cdef extern from "Python.h":
     uint32_t PyUnicode_READ(int kind, void* data, Py_ssize_t index)
+    bint is_plain_string "PyUnicode_CheckExact"(PyObject* anything)
+    bint is_compact_ascii "PyUnicode_IS_COMPACT_ASCII"(PyObject* string)
+    Py_ssize_t length_of "PyUnicode_GET_LENGTH"(PyObject* string)
+    void* data_of "PyUnicode_DATA"(PyObject* string)
 
 cdef enum:
     # What a character is to a tokenizer. A mark continues a token but cannot start one.
@@ -152,14 +158,29 @@ cdef inline uint64_t holds_wide(uint64_t packed) noexcept:
     return ((packed & 0x7F7F7F7F7F7F7F7FULL) + 0x0101010101010101ULL) & packed & 0x8080808080808080ULL
 
 
+cdef inline Py_ssize_t copy_short(PyObject* token, uint8_t* out) noexcept:
+    """Copy a short ASCII string, and return its length; or else 0. `out` needs SHORT + 1 bytes each side."""
+    if not (is_plain_string(token) and is_compact_ascii(token)) or length_of(token) > SHORT:
+        return 0
+    cdef Py_ssize_t back = SHORT + 1 - length_of(token)  # into the string's own header, for a fixed size
+    memcpy(out - back, <uint8_t*>data_of(token) - back, SHORT + 1)
+    return length_of(token)
+
+
+cdef inline Cell short_key(const uint8_t* narrowed, Py_ssize_t length) noexcept:
+    """All zeros, as a free cell is, for no characters or a wide one. SHORT + 1 bytes are read."""
+    cdef Cell key = load_key(narrowed), mask = load_key(&MASKS[SHORT + 1 - length])
+    if holds_wide(key.head & mask.head) | holds_wide(key.tail & mask.tail):
+        return Cell(0, 0, 0)
+    return Cell(~key.head & mask.head, ~key.tail & mask.tail, 0)
+
+
 cdef inline Cell key_of(str text, const uint8_t* narrowed, Py_ssize_t start, Py_ssize_t end) noexcept:
-    """The key of `text[start:end]`. `narrowed` is read for SHORT + 1 bytes from `start`."""
-    cdef Cell key, mask
+    """The key of `text[start:end]`."""
+    cdef Cell key = short_key(narrowed + start, end - start if end - start <= SHORT else 0)
     cdef Py_ssize_t i
-    if 0 < end - start <= SHORT:
-        key, mask = load_key(narrowed + start), load_key(&MASKS[SHORT + 1 - (end - start)])
-        if not holds_wide(key.head & mask.head) | holds_wide(key.tail & mask.tail):
-            return Cell(~key.head & mask.head, ~key.tail & mask.tail, 0)
+    if key.head:
+        return key
     key = Cell(0, HASHED, 0)
     for i in range(start, end):
         key.head = (key.head ^ PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), i)) * MIXER
@@ -232,40 +253,54 @@ cdef class Numbering:
         Each list ends in a break. `as_list` converts the lines that are not lists.
         """
         cdef int32_t[::1] out = np.empty(enough, dtype=np.int32)
-        cdef Py_ssize_t n = 0
+        cdef Py_ssize_t n = 0, first, size
+        cdef list tokens
         for line in lines:
-            tokens = tuple(<list>(line if type(line) is list else as_list(line)))
-            if n + len(tokens) >= out.shape[0]:
-                out = np.pad(out, (0, len(tokens) + 1))
-            self.number_tokens(tokens, &out[n])
-            n += len(tokens)
-            out[n] = 0
-            n += 1
+            tokens = line if type(line) is list else as_list(line)
+            size = len(tokens)
+            if n + size >= out.shape[0]:
+                out = np.pad(out, (0, size + 1))
+            first = 0
+            while first < size:
+                self.number_tokens(tokens, first, min(size - first, BATCH), &out[n + first])
+                first += BATCH
+            out[n + size] = 0
+            n += size + 1
             if n >= enough:
                 break
         return np.asarray(out)[:n]
 
-    cdef inline int number_tokens(self, tuple tokens, int32_t* out) except -1:
-        cdef uint8_t narrowed[SHORT + 1]
+    cdef inline int number_tokens(self, list tokens, Py_ssize_t first, int size, int32_t* out) except -1:
+        """Short known strings are only borrowed: counting references would write to every one."""
+        cdef uint8_t room[BATCH][2 * (SHORT + 1)]
+        cdef uint8_t lengths[BATCH]
         cdef Cell keys[BATCH]
-        cdef Py_ssize_t first = 0, i, size, length
-        while first < len(tokens):
-            size = min(len(tokens) - first, BATCH)
-            for i in range(size):
-                token = tokens[first + i]
-                if isinstance(token, str):
-                    length = PyUnicode_GET_LENGTH(token)
-                    narrow(<str>token, min(length, SHORT), narrowed)
-                    keys[i] = key_of(<str>token, narrowed, 0, length)
-                    prefetch(&self.cells[self.home(keys[i])])
-            for i in range(size):
-                token = tokens[first + i]
-                if isinstance(token, str):
-                    out[first + i] = self.number_of(keys[i], <str>token, 0, PyUnicode_GET_LENGTH(token))
-                else:
-                    out[first + i] = self.number_of_integer(token)
-            first += size
+        cdef int i, n_there = min(size, len(tokens) - first)
+        for i in range(n_there):
+            prefetch(PyList_GET_ITEM(tokens, first + i))
+        for i in range(n_there):
+            lengths[i] = copy_short(PyList_GET_ITEM(tokens, first + i), &room[i][SHORT + 1])
+        for i in range(n_there):
+            keys[i] = short_key(&room[i][SHORT + 1], lengths[i])
+            prefetch(&self.cells[self.home(keys[i])])
+        for i in range(size):
+            out[i] = self.cells[self.home(keys[i])].number if i < n_there and self.is_at_home(keys[i]) else 0
+            if not out[i]:
+                with cython.boundscheck(True):  # another thread may have shortened the list
+                    out[i] = self.number_of_token(tokens[first + i])
         return 0
+
+    cdef inline bint is_at_home(self, Cell key) noexcept:
+        cdef const Cell* cell = &self.cells[self.home(key)]
+        return cell.head == key.head and cell.tail == key.tail
+
+    cdef int32_t number_of_token(self, token) except -1:
+        cdef uint8_t narrowed[SHORT + 1]
+        if not isinstance(token, str):
+            return self.number_of_integer(token)
+        cdef Py_ssize_t length = PyUnicode_GET_LENGTH(token)
+        narrow(<str>token, min(length, SHORT), narrowed)
+        return self.number_of(key_of(<str>token, narrowed, 0, length), <str>token, 0, length)
 
     cdef inline int32_t number_of_integer(self, token) except -1:
         try:
@@ -337,6 +372,62 @@ def tally(const int32_t[::1] numbers, int64_t[::1] counts):
     with nogil:
         for i in range(numbers.shape[0]):
             counts[numbers[i]] += 1
+
+
+def look_up(const int32_t[::1] numbers, const int32_t[::1] table, int32_t[::1] out):
+    """out[i] = table[numbers[i]]"""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(numbers.shape[0]):
+            out[i] = table[numbers[i]]
+
+
+def hide(int32_t[::1] ids, const uint8_t[::1] bits, Py_ssize_t first_bit, int32_t filler):
+    """Put `filler` at each i whose bit `first_bit + i` is set, in the order of `np.packbits`."""
+    cdef Py_ssize_t byte, i
+    with nogil:
+        for byte in range(first_bit // 8, min((first_bit + ids.shape[0] + 7) // 8, bits.shape[0])):
+            for i in range(8 * byte - first_bit, 8 * (byte + (bits[byte] != 0)) - first_bit):
+                if 0 <= i < ids.shape[0] and bits[byte] & 128 >> (first_bit + i) % 8:
+                    ids[i] = filler
+
+
+cdef inline Py_ssize_t count_code(const Char* text, Py_ssize_t length, uint32_t code) noexcept nogil:
+    cdef Py_ssize_t total = 0, start = 0, i
+    cdef Char part
+    while start < length and <Char>code == code:
+        part = 0  # as narrow as the text, so that a register holds many
+        for i in range(start, min(start + 224, length)):
+            part += text[i] == <Char>code
+        total, start = total + part, start + 224
+    return total
+
+
+def count(str text not None, Py_UCS4 character):
+    """`text.count(character)`, at several times its speed."""
+    cdef void* data = PyUnicode_DATA(text)
+    if PyUnicode_KIND(text) == 1:
+        return count_code(<const uint8_t*>data, len(text), character)
+    if PyUnicode_KIND(text) == 2:
+        return count_code(<const uint16_t*>data, len(text), character)
+    return count_code(<const uint32_t*>data, len(text), character)
+
+
+def characters_at(const uint8_t[::1] utf8, const int64_t[:, ::1] spans, const int64_t[::1] places):
+    """Where the character `places[i]` starts within each of these `spans` of bytes; or else its end."""
+    found = np.empty(places.shape[0], np.int64)
+    cdef int64_t[::1] out = found
+    cdef int64_t i, at, n_left
+    with nogil:
+        for i in range(places.shape[0]):
+            at, n_left = spans[i, 0], places[i] + 1
+            while at < spans[i, 1]:
+                n_left -= utf8[at] & 0xC0 != 0x80
+                if n_left <= 0:
+                    break
+                at += 1
+            out[i] = at
+    return found
 
 
 def line_shapes(const uint32_t[::1] codes):

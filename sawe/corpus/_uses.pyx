@@ -11,8 +11,29 @@ cdef enum:
     SHINGLE = 8  # tokens
     RUN = 3  # shingles in a row, so that no chance hit of the filter counts
     SHORTEST_PASSAGE = 3
+    AHEAD = 16  # steps between asking for memory and using it
 
 cdef uint64_t PRIME = 0x100000001B3ULL
+
+
+cdef inline void expect(const void* first, Py_ssize_t n_numbers) noexcept nogil:
+    """Ask for a run of 4-byte numbers."""
+    cdef Py_ssize_t line
+    for line in range((n_numbers + 14) // 16):
+        prefetch(<const int32_t*>first + 16 * line)
+    prefetch(<const int32_t*>first + n_numbers - 1)
+
+
+# The newest use of a word takes the place `other`, whose use moves to the end, at `last`.
+cdef struct Swap:
+    int64_t* last
+    int64_t* other
+    int64_t position
+
+
+cdef inline void make_swap(Swap swap) noexcept nogil:
+    swap.last[0] = swap.other[0]
+    swap.other[0] = swap.position
 
 
 def pick(
@@ -29,10 +50,17 @@ def pick(
     Call it for each block of the corpus in turn. A word's positions end up in random order.
     """
     cdef Py_ssize_t i
-    cdef int64_t room, last, other
+    cdef int64_t room, last, other, nowhere = 0
     cdef int32_t word
+    cdef Swap waiting[AHEAD]
+    cdef size_t n_swaps = 0
     with nogil:
+        for i in range(AHEAD):
+            waiting[i] = Swap(&nowhere, &nowhere, 0)
         for i in range(words.shape[0]):
+            word = max(words[min(i + AHEAD, words.shape[0] - 1)], 0)
+            if word < state.shape[0]:
+                prefetch(&state[word, 0])
             word = words[i]
             if word < 0:
                 continue
@@ -48,8 +76,13 @@ def pick(
                 last = offsets[word] + state[word, 1]
                 state[word, 1] += 1
                 other = offsets[word] + below(next_random(&seed), state[word, 1])
-                positions[last] = positions[other]
-                positions[other] = state[word, 3]
+                prefetch(&positions[last])
+                prefetch(&positions[other])
+                make_swap(waiting[n_swaps % AHEAD])
+                waiting[n_swaps % AHEAD] = Swap(&positions[last], &positions[other], state[word, 3])
+                n_swaps += 1
+        for i in range(AHEAD):
+            make_swap(waiting[(n_swaps + i) % AHEAD])
 
 
 def independent(const int32_t[:, ::1] windows):
@@ -64,6 +97,7 @@ def independent(const int32_t[:, ::1] windows):
     cdef uint64_t pair, bits
     with nogil:
         for use in range(n):
+            expect(&windows[min(use + AHEAD, n - 1), 0], middle + 2)
             place = middle - 1
             while place > 0 and windows[use, place] != BREAK and windows[use, place] != windows[use, middle]:
                 place -= 1
@@ -87,25 +121,38 @@ def sum_rows(const float[:, ::1] rows, int width, const int64_t[::1] order, cons
     with nogil:
         for i in range(out.shape[0]):
             for use in range(offsets[i], offsets[i + 1]):
+                expect(&rows[order[min(use + AHEAD // 4, order.shape[0] - 1)], 0], width)
                 add_scaled(<Row>&out[i, 0], <Row>&rows[order[use], 0], 1, width // LANES)
     return sums
 
 
-cdef inline int tally_window(
-    const int32_t* centre, int reach, int32_t* tallies, int32_t* touched
+cdef int tally_windows(
+    const int32_t[:, ::1] windows,
+    const int64_t[::1] order,
+    int64_t first,
+    int64_t last,
+    int reach,
+    int32_t* tallies,  # INOUT
+    int32_t* touched,  # OUT
 ) noexcept nogil:
-    """Add to the tally of each word near `centre`, and list those whose tally was 0. Returns how many."""
-    cdef int n_touched = 0, side, distance
-    cdef int32_t word
-    for side in range(-1, 2, 2):
-        for distance in range(1, reach + 1):
-            word = centre[side * distance]
-            if word == BREAK:
-                break
-            if word >= 0 and word != centre[0]:
-                touched[n_touched] = word
-                n_touched += tallies[word] == 0
-                tallies[word] += 1
+    """Tally the words near the uses order[first:last], and list the different ones. Returns how many."""
+    cdef int n_touched = 0, middle = windows.shape[1] // 2, side, distance
+    cdef const int32_t* centre
+    cdef int32_t word, own
+    cdef int64_t use
+    for use in range(first, last):
+        expect(&windows[order[min(use + AHEAD, order.shape[0] - 1)], middle - reach], 2 * reach + 1)
+        centre = &windows[order[use], middle]
+        own = centre[0]
+        for side in range(-1, 2, 2):
+            for distance in range(1, reach + 1):
+                word = centre[side * distance]
+                if word == BREAK:
+                    break
+                if word >= 0 and word != own:
+                    touched[n_touched] = word
+                    n_touched += tallies[word] == 0
+                    tallies[word] += 1
     return n_touched
 
 
@@ -133,21 +180,18 @@ def keywords(
     cdef float[::1] scores = np.zeros(n_best + 1, dtype=np.float32)
     cdef int64_t word, sense, use, first, last, n_own, n_other
     cdef int32_t other
-    cdef const int32_t* centre
-    cdef int n_of_word, n_of_sense, i, place, middle = windows.shape[1] // 2
+    cdef int n_of_word, n_of_sense, i, place
     cdef float score, usual
     with nogil:
         for word in range(sense_offsets.shape[0] - 1):
             first, last = use_offsets[sense_offsets[word]], use_offsets[sense_offsets[word + 1]]
             n_of_word = 0
-            for use in range(first, last if sense_offsets[word + 1] - sense_offsets[word] > 1 else first):
-                n_of_word += tally_window(&windows[order[use], middle], reach, in_word, of_word + n_of_word)
+            if sense_offsets[word + 1] - sense_offsets[word] > 1:
+                n_of_word = tally_windows(windows, order, first, last, reach, in_word, of_word)
             for sense in range(sense_offsets[word], sense_offsets[word + 1]):
-                n_own, n_of_sense = use_offsets[sense + 1] - use_offsets[sense], 0
+                use, n_own = use_offsets[sense], use_offsets[sense + 1] - use_offsets[sense]
                 n_other = max(last - first - n_own, 1)
-                for use in range(use_offsets[sense], use_offsets[sense + 1]):
-                    centre = &windows[order[use], middle]
-                    n_of_sense += tally_window(centre, reach, in_sense, of_sense + n_of_sense)
+                n_of_sense = tally_windows(windows, order, use, use + n_own, reach, in_sense, of_sense)
                 scores[:] = 0
                 for i in range(n_of_sense):
                     other = of_sense[i]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from sawe.corpus._text import Numbering, line_shapes
+from sawe.corpus._text import Numbering, count, line_shapes
 from sawe.corpus.tokenizers import WORDS
 from sawe.support.arrays import Counts, Mask, ranges
 
@@ -23,7 +23,6 @@ _WIDTHS = range(30, 200)  # at which text is wrapped
 _LONGEST_SENTENCES = 250  # characters a line, on average; a paragraph is context enough
 _ENOUGH_LINES = 40
 _SENTENCE_ENDS = np.array(list(map(ord, ".!?…。")))
-_MARKED = re.compile(f"[{WRAP}{BLANK}{GLUE}{GLUED_WRAP}]")
 _HYPHENATED = re.compile(f"({GLUE}+){GLUED_WRAP}({GLUE}*)(\\w+)")
 _LAST_WORD = re.compile(r"\w*$")
 _UNSEEN = re.compile(f"[{BLANK}{GLUE}{GLUED_WRAP}]+|(?<=\\w-) *{WRAP}\\s*")
@@ -84,7 +83,7 @@ def with_true_hyphens(text: str, is_word: Callable[[str], bool]) -> str:
 
 def is_marked(text: str) -> bool:
     """Whether `readable` has anything to do."""
-    return _MARKED.search(text) is not None
+    return WRAP in text or BLANK in text or GLUED_WRAP in text or count(text, GLUE) > 0
 
 
 def readable(text: str) -> str:
@@ -99,17 +98,22 @@ def unglued(form: str) -> str:
 
 def count_lines(text: str) -> int:
     """The line breaks of the source in marked text."""
-    return text.count("\n") + text.count(WRAP) + text.count(GLUED_WRAP)
+    return count(text, "\n") + count_joined(text)
+
+
+def count_joined(text: str) -> int:
+    """Those of them that lie within passages."""
+    return count(text, WRAP) + count(text, GLUED_WRAP)
 
 
 def line_ends(text: str) -> Counts:
-    """Where they are."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    """Where all its line breaks are."""
+    codes = np.array([text]).view(np.uint32)
     return np.flatnonzero((codes == 10) | (codes == ord(WRAP)) | (codes == ord(GLUED_WRAP)))
 
 
 def _has_paragraphs_for_lines(text: str) -> bool:
-    return len(text) > _LONGEST_SENTENCES * (text.count("\n") + 1)
+    return len(text) > _LONGEST_SENTENCES * (count(text, "\n") + 1)
 
 
 def _continued(text: str, shapes: Counts, has_next: Mask, codes: NDArray[np.uint32]) -> Mask | bool:

@@ -3,13 +3,14 @@
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 
 from sawe.corpus import layout
-from sawe.corpus._text import tally
+from sawe.corpus._text import hide, look_up, tally
 from sawe.corpus._uses import find_repeats
 from sawe.corpus.readers import Chunk, RawText, SplitText, Unwrap
 from sawe.corpus.reading import Lexer, Reading
@@ -103,7 +104,7 @@ class Corpus:
 
     def in_vocabulary(self, key_to_index: Mapping[Key, int]) -> WordIds:
         """The corpus as rows of a vocabulary."""
-        rows = np.array([*(key_to_index.get(word, UNKNOWN) for word in self.words), UNKNOWN], np.int32)
+        rows = np.array([*map(key_to_index.get, self.words, repeat(UNKNOWN)), UNKNOWN], np.int32)
         counts = np.zeros(len(key_to_index), np.int64)
         counts[rows[rows >= 0]] = self.counts[rows[:-1] >= 0]
         return WordIds(self, np.append(np.int32(BREAK), rows[self._word_of_form]), counts)
@@ -121,13 +122,17 @@ class Corpus:
 
     def _finish(self) -> None:
         self.forms: list[Any] = [*self._lexer.forms, "…"]  # the last stands for those that were forgotten
-        counts, index = self._form_counts[1 : len(self.forms) - 1], dict[Key, int]()
-        pairs = zip(self._lexer.words[1:], counts.tolist(), strict=True)
-        rows = [index.setdefault(word, len(index)) if count else -1 for word, count in pairs]
-        self.words, self._word_of_form = list(index), np.array([*rows, -1], np.int32)
-        self.counts: Counts = np.bincount(self._word_of_form[:-1] + 1, counts, len(index) + 1)[1:].astype(
-            np.int64
-        )
+        counts, words = self._form_counts[1 : len(self.forms) - 1], self._lexer.words[1:]
+        self.words = list(compress(words, counts.tolist()))
+        self._word_of_form = np.full(len(counts) + 1, -1, np.int32)
+        if words == self.forms[1:-1]:  # forms differ, so no two have one word
+            self._word_of_form[:-1][counts > 0] = np.arange(len(self.words))
+        else:
+            index = dict[Key, int]()
+            self._word_of_form[:-1][counts > 0] = [index.setdefault(word, len(index)) for word in self.words]
+            self.words = list(index)
+        totals = np.bincount(self._word_of_form[:-1] + 1, counts, len(self.words) + 1)
+        self.counts: Counts = totals[1:].astype(np.int64)
         self.n_tokens = len(self) - self.n_lines
         if self._since is not None:
             self._since = np.pad(self._since, (0, len(self.forms)))
@@ -140,7 +145,7 @@ class Corpus:
         has_glue = False
         for chunk in chunks:
             has_glue |= layout.GLUED_WRAP in chunk.text
-            self.n_joined += chunk.text.count(layout.WRAP) + chunk.text.count(layout.GLUED_WRAP)
+            self.n_joined += layout.count_joined(chunk.text)
             self._append(*self._lexer.cut(chunk.text), chunk)
         return has_glue and self._keeps_wording
 
@@ -223,12 +228,13 @@ class WordIds:
 
     def read(self, start: int, stop: int) -> Ids:
         """The ids from position `start` to `stop`. Before the start and past the end, all is BREAK."""
-        ids = self.row_of_number.take(self.corpus.numbers(first := max(start, 0), stop))
+        numbers, before = self.corpus.numbers(first := max(start, 0), stop), max(-start, 0)
+        ids = np.empty(before + len(numbers) + max(stop - len(self.corpus), 0), np.int32)
+        ids[:before] = ids[before + len(numbers) :] = BREAK
+        look_up(numbers, self.row_of_number, own := ids[before : before + len(numbers)])
         if self.hidden is not None:
-            bits = np.unpackbits(self.hidden[first // 8 : stop // 8 + 1])
-            ids[bits[first % 8 :][: len(ids)].view(bool)] = BREAK
-        before, after = max(-start, 0), max(stop - len(self.corpus), 0)
-        return np.pad(ids, (before, after), constant_values=BREAK) if before or after else ids
+            hide(own, self.hidden, first, BREAK)
+        return ids
 
     def blocks(self) -> Iterator[tuple[int, Ids]]:
         """All the ids in order, in blocks with the position of their start."""

@@ -69,6 +69,13 @@ class Reading:
             form = lemmatize(form, self.lemmas)
         return self.tokenizer.normalise(form)
 
+    def words_of(self, forms: list[Key]) -> list[Key]:
+        """`word_of` for each."""
+        if self.lemmas:
+            return list(map(self.word_of, forms))
+        plain, word_of = self.tokenizer.normalise, self.word_of  # marks are not ASCII
+        return [plain(form) if type(form) is str and form.isascii() else word_of(form) for form in forms]
+
     def prepare(self, text: str, vocabulary: Container[Key]) -> str:
         """Text for `Lexer.cut`. The `vocabulary` tells which hyphens at the ends of lines are true ones."""
         return self.mend(self.unwrap(text), vocabulary)
@@ -116,9 +123,6 @@ class Reading:
         return Openings(ids, pairs, sorted(set(map(len, wordings)), reverse=True), wordings)
 
 
-_AS_GIVEN = Reading(is_text=False)  # each form is its own word
-
-
 class Lexer:
     """Cuts prepared text into numbered forms. `forms` and `words` have an entry each; 0 ends a passage."""
 
@@ -145,11 +149,10 @@ class Lexer:
 
     def note_new_forms(self) -> None:
         """Bring `words` up to date. Each form is looked at once."""
-        added, words, word_of = self.numbering.added, self.words, self.reading.word_of
+        added, words = self.numbering.added, self.words
         words += [None] * (len(self.forms) - len(words))
-        forms, is_as_given = self.forms, self.reading == _AS_GIVEN
-        for number in added:
-            words[number] = forms[number] if is_as_given else word_of(forms[number])
+        for number, word in zip(added, self.reading.words_of([self.forms[n] for n in added]), strict=True):
+            words[number] = word
         if self._terms and added:
             if len(words) > len(self._opening_ids):
                 self._opening_ids = np.pad(self._opening_ids, (0, len(words)))

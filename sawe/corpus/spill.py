@@ -1,11 +1,13 @@
 """Append-only bytes that move from memory to a nameless temporary file once they are large."""
 
-import mmap
+import os
 import tempfile
+import threading
 import weakref
 from typing import IO
 
-MEMORY_LIMIT = 1 << 26
+MEMORY_LIMIT = 1 << 24
+_SEEKING = threading.Lock()
 
 
 class Spill:
@@ -36,7 +38,12 @@ class Spill:
         stop = min(stop, self.size)
         if self._file is None or start >= stop:
             return bytes(memoryview(self._memory)[start:stop])
-        # Mapped piece by piece, so that the corpus never counts towards the process's memory.
-        base = start - start % mmap.ALLOCATIONGRANULARITY
-        with mmap.mmap(self._file.fileno(), stop - base, access=mmap.ACCESS_READ, offset=base) as piece:
-            return piece[start - base :]
+        # Not mapped, so that the corpus never counts towards the process's memory.
+        if (
+            hasattr(os, "pread")
+            and len(data := os.pread(self._file.fileno(), stop - start, start)) == stop - start
+        ):
+            return data
+        with _SEEKING:
+            self._file.seek(start)
+            return self._file.read(stop - start)

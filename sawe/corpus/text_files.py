@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from sawe.corpus._text import count
 from sawe.files.atomic import StrPath
 from sawe.files.streams import is_url
 from sawe.files.text import TextDecodeError
@@ -38,12 +39,12 @@ def read_pieces(file: IO[str], name: str, n_lines: int | None = None) -> Iterato
     held: list[str] = []
     lines_before = 0
     while lines_before != n_lines and (text := file.read(PIECE_SIZE)):
-        n_breaks = text.count("\n")
+        n_breaks = count(text, "\n")
         if n_lines is not None and lines_before + n_breaks >= n_lines:
             n_breaks = n_lines - lines_before
             text = text.removesuffix(text.split("\n", n_breaks)[-1])
-        if (null := text.find("\0")) >= 0:
-            line = lines_before + text.count("\n", 0, null) + 1
+        if count(text, "\0"):
+            line = lines_before + text.count("\n", 0, text.find("\0")) + 1
             raise TextDecodeError.zero_byte(f"{name}, line {line}")
         lines_before += n_breaks
         if len(text) < PIECE_SIZE:  # the last one, whose lines stay together

@@ -1,11 +1,11 @@
 """Tagged tokens in full, as `annotate` gives them."""
 
 from collections.abc import Iterator
-from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
+from sawe.senses._tokens import TokenMaker
 from sawe.senses.tagging import Batch
 from sawe.support.arrays import Key
 
@@ -23,20 +23,8 @@ class Token(NamedTuple):
 
 def annotations(batch: Batch) -> Iterator[list[Token]]:
     """For each sentence, its `Token`s."""
-    rows, sureness = batch.likeliest()
-    columns = np.full((6, len(rows)), None, object)
-    known, placed = rows >= 0, np.zeros(len(rows), bool)
-    senses = rows[known]
-    columns[3:, known] = (
-        batch.inventory.keys[senses],
-        batch.inventory.table.names[senses],
-        sureness[known].astype(object),
-    )
-    if batch.spans is not None:
-        placed = batch.spans[:, 1] > batch.spans[:, 0]
-        owners, (starts, ends) = batch.sentence_of_token()[placed].tolist(), batch.spans[placed].T.tolist()
-        columns[0, placed] = [batch.sentences[n][a:b] for n, a, b in zip(owners, starts, ends, strict=True)]
-        columns[1:3, placed] = batch.spans[placed].T
-    columns[0, ~placed] = np.fromiter(batch.spell(np.flatnonzero(~placed)), object)
-    tokens = list(map(tuple.__new__, repeat(Token), zip(*columns.tolist(), strict=True)))
-    return (tokens[start:stop] for start, stop in pairwise(batch.offsets.tolist()))
+    (rows, sureness), inventory, offsets = batch.likeliest(), batch.inventory, batch.offsets.tolist()
+    spans = np.zeros((len(rows), 2), np.int64) if batch.spans is None else batch.spans
+    spelled = batch.spell(np.flatnonzero(spans[:, 0] >= spans[:, 1]))
+    make = TokenMaker(Token, rows, sureness, spans, inventory.keys, inventory.table.names, spelled)
+    return map(make, batch.sentences, offsets[:-1], offsets[1:])

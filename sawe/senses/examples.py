@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sawe.corpus._text import characters_at
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.quoting import quote
 from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
-from sawe.support.arrays import Bytes, Counts, Floats, offsets_of
+from sawe.support.arrays import Bytes, Counts, Floats, Mask, offsets_of
 
 _COLUMNS = ("rows", "points", "spans", "marks", "sources", "lines")
 
@@ -62,7 +63,8 @@ class Examples:
     @classmethod
     def quoted(cls, picks: Picks, corpus: Corpus) -> Examples:
         """`picks`, with their wording from `corpus`."""
-        order = np.argsort(picks.positions, kind="stable")[np.count_nonzero(picks.positions < 0) :]
+        order = np.flatnonzero(picks.positions >= 0)
+        order = order[np.argsort(picks.positions[order], kind="stable")]
         spans, marks = np.zeros((2, len(picks.rows), 2), np.int64)
         sources, lines = np.zeros((2, len(picks.rows)), np.int64)
         documents: dict[str, int] = {}
@@ -101,9 +103,17 @@ class Examples:
         """After the sense in each row has gone to `new_rows[row]`, or been dropped if that is -1."""
         rows = new_rows[self.rows]
         rank = np.arange(len(rows)) - np.searchsorted(self.rows, self.rows)  # merged senses take turns
-        order = np.lexsort((rank, rows))[np.count_nonzero(rows < 0) :]
+        order = np.argsort(rows * len(rows) + rank, kind="stable")[np.count_nonzero(rows < 0) :]
         columns: dict[str, Any] = {name: getattr(self, name)[order] for name in _COLUMNS}
         return replace(self, **{**columns, "rows": rows[order]})
+
+    def are_capitalised(self, uses: Counts) -> Mask:
+        """Whether the word starts with a capital, in each of these quoted uses."""
+        starts = characters_at(self.text, self.spans[uses], self.marks[uses, 0])
+        fours = self.text.take(starts[:, None] + np.arange(4), mode="clip").view(np.uint32).ravel()
+        distinct, places = np.unique(fours, return_inverse=True)
+        initials = (each.decode("utf-8", "replace")[:1] for each in distinct.view("S4").tolist())
+        return np.fromiter(map(str.isupper, initials), bool)[places]
 
     def points_of(self, row: int) -> Floats:
         """The uses of a sense on its word's map."""
