@@ -192,8 +192,8 @@ class _Rows:
         return self.write(opening, passage.text, passage.start, spans, passage.line + lines, rows, sureness)
 
     def _sense(self, row: int) -> bytes:
-        key, name = (None, None) if row < 0 else (self.inventory.key_of(row), self.inventory.table.names[row])
-        return self.cell(key) + self.joints["name"] + self.cell(name)
+        key, name = (None, None) if row < 0 else (self.inventory.keys[row], self.inventory.table.names[row])
+        return self.cell.__wrapped__(key) + self.joints["name"] + self.cell(name)
 
 
 def _utf8(text: str) -> bytes:

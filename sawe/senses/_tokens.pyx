@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
-from cpython.object cimport PyTypeObject
+from cpython.object cimport PyObject, PyTypeObject
 from cpython.unicode cimport Py_UNICODE_ISALNUM
 from libc.math cimport lrintf
 from libc.stdint cimport int64_t, uint32_t, uint64_t
@@ -12,12 +12,17 @@ from libc.string cimport memcpy
 cdef extern from "Python.h":
     object new_tuple "PyTuple_Type.tp_new"(PyTypeObject* kind, object arguments, void* keywords)
     void PyObject_GC_UnTrack(void* container)
+    PyObject** PySequence_Fast_ITEMS(object sequence)
     char* PyByteArray_AS_STRING(object array)
     int PyByteArray_Resize(object array, Py_ssize_t size) except -1
 
+cdef extern from "vec.h" nogil:
+    void prefetch(const void* address)
+
 cdef enum:
+    AHEAD = 8  # tokens between asking for memory and using it
     N_SHARED = 4096  # offsets whose objects are made once
-    WIDEST_NUMBER = 20
+    WIDEST_NUMBER = 19
 
 cdef list NUMBERS = list(range(N_SHARED))
 cdef char IS_ALNUM[128]
@@ -26,6 +31,22 @@ IS_ALNUM = [chr(code).isalnum() for code in range(128)]
 
 cdef inline object number(int64_t value):
     return NUMBERS[value] if 0 <= value < N_SHARED else value
+
+
+cdef PyObject** items_of(array) except NULL:
+    if array.dtype != object or not array.flags.c_contiguous:
+        raise TypeError("expected a contiguous array of objects")
+    return <PyObject**><size_t>array.__array_interface__["data"][0]
+
+
+cdef inline void expect(
+    PyObject** by_row, const int64_t* rows, Py_ssize_t n_rows, Py_ssize_t i
+) noexcept:
+    """Ask for the objects of the coming tokens: first for where they are, and then for them."""
+    if i + 2 * AHEAD < n_rows:
+        prefetch(by_row + max(rows[i + 2 * AHEAD], 0))
+        prefetch(by_row[max(rows[i + AHEAD], 0)])
+        prefetch(<char*>by_row[max(rows[i + AHEAD], 0)] + 48)
 
 
 @cython.final
@@ -37,20 +58,24 @@ cdef class TokenMaker:
     cdef const int64_t[::1] rows
     cdef const float[::1] sureness
     cdef const int64_t[:, ::1] spans
-    cdef object[::1] keys, names
-    cdef object spelled
+    cdef PyObject** keys
+    cdef PyObject** names
+    cdef object arrays, spelled
 
     def __init__(self, type kind, rows, sureness, spans, keys, names, spelled):
         if not issubclass(kind, tuple):
             raise TypeError("expected a kind of tuple")
         self.kind, self.rows, self.sureness, self.spans = kind, rows, sureness, spans
-        self.keys, self.names, self.spelled = keys, names, iter(spelled)
+        self.arrays, self.spelled = (keys, names), iter(spelled)
+        self.keys, self.names = items_of(keys), items_of(names)
 
     def __call__(self, sentence, Py_ssize_t first, Py_ssize_t last):
         cdef list tokens = [None] * (last - first)
         cdef Py_ssize_t i
         cdef int64_t start, end
         for i in range(first, last):
+            expect(self.keys, &self.rows[0], self.rows.shape[0], i)
+            expect(self.names, &self.rows[0], self.rows.shape[0], i)
             start, end = self.spans[i, 0], self.spans[i, 1]
             if start < end:
                 token = self.token(i, (<str?>sentence)[start:end], number(start), number(end))
@@ -65,23 +90,27 @@ cdef class TokenMaker:
             fields = (text, start, end, None, None, None)
         else:
             probability = 1.0 if self.sureness[i] == 1 else <object>self.sureness[i]
-            fields = (text, start, end, self.keys[self.rows[i]], self.names[self.rows[i]], probability)
+            key, name = <object>self.keys[self.rows[i]], <object>self.names[self.rows[i]]
+            fields = (text, start, end, key, name, probability)
         return new_tuple(<PyTypeObject*>self.kind, (fields,), NULL)
 
 
 cdef inline char* put(char* out, bytes data) noexcept:
-    memcpy(out, PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
+    if PyBytes_GET_SIZE(data) > 1:
+        memcpy(out, PyBytes_AS_STRING(data), PyBytes_GET_SIZE(data))
+    else:  # without a call; even empty bytes end in a zero
+        out[0] = PyBytes_AS_STRING(data)[0]
     return out + PyBytes_GET_SIZE(data)
 
 
 cdef inline char* put_number(char* out, uint64_t value) noexcept:
-    cdef char digits[2 * WIDEST_NUMBER]
-    cdef int first = WIDEST_NUMBER - 1
-    while value >= 10:
-        digits[first], value, first = c"0" + value % 10, value // 10, first - 1
-    digits[first] = c"0" + value
-    memcpy(out, digits + first, WIDEST_NUMBER)  # a fixed size needs no call
-    return out + WIDEST_NUMBER - first
+    cdef uint64_t power = 10
+    cdef int n_digits = 1, i
+    while power <= value and n_digits < WIDEST_NUMBER:
+        power, n_digits = 10 * power, n_digits + 1
+    for i in range(n_digits):
+        out[n_digits - 1 - i], value = c"0" + value % 10, value // 10
+    return out + n_digits
 
 
 cdef inline char* put_letters(char* out, str text, Py_ssize_t start, Py_ssize_t end) noexcept:
@@ -133,6 +162,7 @@ cdef class RowWriter:
         cdef char* out
         cdef char* after
         for i in range(spans.shape[0]):
+            expect(PySequence_Fast_ITEMS(self.senses) + 1, &rows[0], rows.shape[0], i)
             first, last = min(spans[i, 0], len(text)), min(spans[i, 1], len(text))
             step = n_steps + 1
             if rows[i] >= 0 and 0 <= sureness[i] <= 1:
@@ -157,6 +187,6 @@ cdef class RowWriter:
 
 
 cdef inline char* room(bytearray written, Py_ssize_t size, Py_ssize_t n_more) except NULL:
-    if len(written) < size + n_more:
+    if len(written) <= size + n_more:
         PyByteArray_Resize(written, 2 * (size + n_more))
     return PyByteArray_AS_STRING(written) + size
