@@ -32,7 +32,7 @@ cdef enum:
 
     BATCH = 256  # tokens whose table cells are fetched together
     SHORT = 11  # the most characters that a key spells out
-    WIDE = 0xFF  # stands for any character that does not fit in a byte
+    WIDE = 0xFF  # stands for any character that has no byte of its own
 
 CLASSES = {"space": SPACE, "newline": NEWLINE, "mark": MARK, "letter": LETTER}
 
@@ -44,7 +44,7 @@ ctypedef fused Char:
     uint16_t
     uint32_t
 
-# A short Latin-1 token is its own key: its bytes inverted, so that none is zero, and then zeros.
+# A short token in the `Alphabet` is its own key: its bytes inverted, so that none is zero, and then zeros.
 # Any other has a hash as its head, and HASHED as its tail.
 cdef struct Cell:
     uint64_t head
@@ -133,18 +133,45 @@ cdef inline int find_edges(
     return (n + inside) // 2
 
 
-cdef inline void narrow(str text, Py_ssize_t length, uint8_t* out) noexcept:
-    """Write one byte for each of the first `length` characters: itself, or WIDE."""
+# A byte for each character: ASCII is itself, and the first others that are met take the free values.
+cdef struct Alphabet:
+    uint8_t bytes[0x10000]  # by code; 0 for one not met yet
+    int n_taken
+
+
+cdef inline uint8_t byte_of(Alphabet* alphabet, uint32_t code) noexcept:
+    if code < 128 or code > 0xFFFF:
+        return code if code < 128 else WIDE
+    if not alphabet.bytes[code]:
+        alphabet.bytes[code] = min(128 + alphabet.n_taken, <int>WIDE)
+        alphabet.n_taken += 1
+    return alphabet.bytes[code]
+
+
+cdef inline void narrow_codes(Alphabet* alphabet, const Char* text, Py_ssize_t length, uint8_t* out) noexcept:
+    cdef Py_ssize_t start = 0, i
+    cdef Char seen
+    while start < length:
+        seen = 128
+        if start + 64 <= length:  # a stretch of ASCII is only copied
+            seen = 0
+            for i in range(64):
+                seen |= text[start + i]
+                out[start + i] = text[start + i]
+        for i in range(start, min(start + 64, length) if seen >= 128 else start):
+            out[i] = byte_of(alphabet, text[i])
+        start += 64
+
+
+cdef inline void narrow(Alphabet* alphabet, str text, Py_ssize_t length, uint8_t* out) noexcept:
+    """Write a byte for each of the first `length` characters."""
     cdef void* data = PyUnicode_DATA(text)
-    cdef Py_ssize_t i
     if PyUnicode_KIND(text) == 1:
-        memcpy(out, data, length)
+        narrow_codes(alphabet, <const uint8_t*>data, length, out)
     elif PyUnicode_KIND(text) == 2:
-        for i in range(length):
-            out[i] = min((<const uint16_t*>data)[i], <uint16_t>WIDE)
+        narrow_codes(alphabet, <const uint16_t*>data, length, out)
     else:
-        for i in range(length):
-            out[i] = min((<const uint32_t*>data)[i], <uint32_t>WIDE)
+        narrow_codes(alphabet, <const uint32_t*>data, length, out)
 
 
 cdef inline Cell load_key(const uint8_t* source) noexcept:
@@ -215,6 +242,7 @@ cdef class Numbering:
     cdef list free
     cdef dict numbers_of_integers
     cdef Cell[::1] cells  # the numbers of strings, by open addressing
+    cdef Alphabet alphabet
     cdef int shift
     cdef bint in_line
 
@@ -230,7 +258,7 @@ cdef class Numbering:
         cdef Py_ssize_t edges[2 * BATCH]
         cdef Cell keys[BATCH]
         cdef Py_ssize_t position = 0, n = 0, i, n_spans
-        narrow(text, len(text), &narrowed[0])
+        narrow(&self.alphabet, text, len(text), &narrowed[0])
         while position < len(text):
             n_spans = scanner.scan(text, &position, edges)
             for i in range(n_spans):
@@ -299,7 +327,7 @@ cdef class Numbering:
         if not isinstance(token, str):
             return self.number_of_integer(token)
         cdef Py_ssize_t length = PyUnicode_GET_LENGTH(token)
-        narrow(<str>token, min(length, SHORT), narrowed)
+        narrow(&self.alphabet, <str>token, min(length, SHORT), narrowed)
         return self.number_of(key_of(<str>token, narrowed, 0, length), <str>token, 0, length)
 
     cdef inline int32_t number_of_integer(self, token) except -1:

@@ -57,7 +57,9 @@ _BETWEEN_WORDS = {
     "xref",
 }
 _NOT_NEWLINE = re.compile(r"[^\n]")
-_INSIDE_A_WORD = re.compile(f"(?<=\\w)(?:{BLANK}+|[-¬]{BLANK}* *{BLANK}*{WRAP}[ {BLANK}]*)(?=\\w)")
+_INSIDE_A_WORD = re.compile(  # it looks behind only after its first character, which makes the search quick
+    f"[-¬{BLANK}](?<=\\w.)(?:(?<={BLANK}){BLANK}*|(?<=[-¬]){BLANK}* *{BLANK}*{WRAP}[ {BLANK}]*)(?=\\w)"
+)
 
 
 def running_text(source: str, is_html: bool) -> str:

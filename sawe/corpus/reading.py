@@ -1,7 +1,7 @@
 """How a model reads text: passages, tokens, lemmas and terms. Training and every query share it."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ lazy from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_
 from sawe.corpus import layout
 from sawe.corpus._text import Numbering
 from sawe.corpus.tokenizers import WHITESPACE, BuiltInTokenizer, Tokenizer, aligned
-from sawe.support.arrays import Counts, Ids, Key
+from sawe.support.arrays import Counts, Ids, Key, ranges
 from sawe.support.checks import one_of
 from sawe.support.messages import Message, Option
 
@@ -23,6 +23,7 @@ _AS_SPACES = str.maketrans(
     layout.WRAP + layout.BLANK, "  ", f"\n{layout.STOP}{layout.GLUE}{layout.GLUED_WRAP}"
 )
 _LONGEST_LEMMATISED = 60  # characters
+_MOST_WORDINGS = 1 << 17
 
 type Signature = tuple[Key, ...]  # the words of a term, and then what stands between them
 
@@ -70,11 +71,15 @@ class Reading:
         return self.tokenizer.normalise(form)
 
     def words_of(self, forms: list[Key]) -> list[Key]:
-        """`word_of` for each."""
-        if self.lemmas:
-            return list(map(self.word_of, forms))
-        plain, word_of = self.tokenizer.normalise, self.word_of  # marks are not ASCII
-        return [plain(form) if type(form) is str and form.isascii() else word_of(form) for form in forms]
+        """`word_of` for each. Where it can be, that is done for all as one string."""
+        if not self.lemmas and forms and set(map(type, forms)) == {str}:
+            joined = "\n".join(forms)
+            plain = layout.unglued(joined) if self.is_text else joined
+            if self.tokenizer.normalise is str and plain == joined:
+                return forms
+            if len(words := self.tokenizer.normalise(plain).split("\n")) == len(forms):
+                return [*words]
+        return list(map(self.word_of, forms))
 
     def prepare(self, text: str, vocabulary: Container[Key]) -> str:
         """Text for `Lexer.cut`. The `vocabulary` tells which hyphens at the ends of lines are true ones."""
@@ -131,6 +136,7 @@ class Lexer:
         self.forms, self.words = self.numbering.forms, list[Any]([None])
         self._terms = reading.keys_of_terms if reading.terms else {}
         self._opening_ids = np.zeros(1, np.int64)  # of each form
+        self._met: dict[tuple[str, Signature], tuple[str, str]] = {}  # a wording's key, if any, and form
 
     def cut(self, text: str, with_spans: bool = False) -> tuple[Ids, Counts]:
         """The numbers; and the spans of the tokens, if they are asked for or cannot be found again."""
@@ -172,24 +178,43 @@ class Lexer:
 
     def _with_terms(self, text: str, numbers: Ids, spans: Counts) -> tuple[Ids, Counts]:
         """The longest term that starts at a token takes it."""
-        nth_token, is_kept, done = np.cumsum(numbers > 0) - 1, np.ones(len(numbers), bool), 0
-        openings = self.reading.openings
-        for start in openings.starts(self._opening_ids[numbers]).tolist():
+        if not len(starts := self.reading.openings.starts(self._opening_ids[numbers])):
+            return numbers, spans
+        firsts = starts - np.searchsorted(np.flatnonzero(numbers == 0), starts)  # counted among the tokens
+        if not (found := list(self._terms_at(text, numbers, spans, starts, firsts))):
+            return numbers, spans
+        places, keys, forms = zip(*found, strict=True)
+        starts, firsts, lengths = np.array(places).T
+        numbers[starts], spans[firsts, 1] = self.number(forms), spans[firsts + lengths - 1, 1]
+        self.note_new_forms()
+        for number, key in zip(numbers[starts].tolist(), keys, strict=True):
+            self.words[number] = key
+        inner_numbers, inner_spans = ranges(starts + 1, lengths - 1), ranges(firsts + 1, lengths - 1)
+        return np.delete(numbers, inner_numbers), np.delete(spans, inner_spans, axis=0)
+
+    def _terms_at(
+        self, text: str, numbers: Ids, spans: Counts, starts: Counts, firsts: Counts
+    ) -> Iterator[tuple[tuple[int, int, int], str, str]]:
+        """Each term's start, first token and length; its key; and its form."""
+        openings, word_of, met, done = self.reading.openings, self.words.__getitem__, self._met, 0
+        listed, edges = numbers.data, spans.ravel().data
+        if len(met) > _MOST_WORDINGS:
+            met.clear()
+        for start, first in zip(starts.tolist(), firsts.tolist(), strict=True):
             for length in openings.lengths if start >= done else ():
-                words = [self.words[n] for n in numbers[start : start + length].tolist()]
-                if tuple(words) not in openings.wordings:
+                if (words := tuple(map(word_of, listed[start : start + length]))) not in openings.wordings:
                     continue
-                own = spans[nth_token[start] :][:length]
-                if key := self._terms.get(_signature(text, words, own)):
-                    own[0, 1], done = own[-1, 1], start + len(words)
-                    numbers[start] = number = self.number([layout.readable(text[slice(*own[0])])])[0]
-                    self.note_new_forms()
-                    self.words[number], is_kept[start + 1 : done] = key, False
+                written = text[edges[2 * first] : edges[2 * (first + len(words)) - 1]]
+                if (term := met.get((written, words))) is None:
+                    key = self._terms.get(_signature(text, words, spans[first : first + len(words)]), "")
+                    term = met[written, words] = key, layout.readable(written)
+                if term[0]:
+                    yield (start, first, len(words)), *term
+                    done = start + len(words)
                     break
-        return numbers[is_kept], spans[is_kept[numbers > 0]]
 
 
-def _signature(text: str, words: list[Key], spans: Counts) -> Signature:
+def _signature(text: str, words: Iterable[Key], spans: Counts) -> Signature:
     edges = spans.ravel().tolist()
     gaps = (
         layout.readable(text[end - 1 : start])[1:]
