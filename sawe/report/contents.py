@@ -97,8 +97,8 @@ def _details(senses: Senses, places: Mapping[Key, int]) -> list[Json]:
     scale = _MAP_STEPS / (float(np.ptp(both, axis=0).max()) or 1) if len(both := np.vstack(points)) else 1
     details = []
     for sense, own in zip(senses, points, strict=True):
-        quoted = {example.point for example in sense.examples}
-        unquoted = [point for point in map(tuple, own.tolist()) if point not in quoted]
+        quoted = np.array([example.point for example in sense.examples]).reshape(-1, 1, 2)
+        unquoted = own[(own != quoted).any(axis=2).all(axis=0)].astype(float)
         details.append(
             {
                 "name": sense.name,
@@ -107,7 +107,7 @@ def _details(senses: Senses, places: Mapping[Key, int]) -> list[Json]:
                 "keywords": [places.get(word, str(word)) for word in sense.keywords],
                 "neighbors": [places.get(word, str(word)) for word in sense.neighbors],
                 "lines": [_line(example, scale) for example in sense.examples],
-                "points": [[round(x * scale), round(y * scale)] for x, y in unquoted],
+                "points": np.rint(unquoted * scale).astype(int).tolist(),
             }
         )
     return details

@@ -121,15 +121,16 @@ class Examples:
 
     def of(self, row: int) -> list[Example]:
         """The different quotations of a sense."""
-        found = []
-        for use in range(*np.searchsorted(self.rows, [row, row + 1])):
-            if len(data := self.text[slice(*self.spans[use])]):
-                example = Example(data.tobytes().decode("utf-8", "replace"))
-                example.start, example.end = self.marks[use].tolist()
-                example.source = self.documents[self.sources[use]]
-                example.line = int(self.lines[use]) or None
-                example.point = float(self.points[use, 0]), float(self.points[use, 1])
-                found.append(example)
+        first, last = np.searchsorted(self.rows, [row, row + 1]).tolist()
+        uses = first + np.flatnonzero(np.diff(np.asarray(self.spans)[first:last]))
+        columns = self.spans, self.marks, self.sources, self.lines, self.points
+        found, text = [], self.text.data
+        for (start, stop), marks, source, line, point in zip(
+            *(np.asarray(column)[uses].tolist() for column in columns), strict=True
+        ):
+            found.append(example := Example(text[start:stop], "utf-8", "replace"))
+            (example.start, example.end), example.point = marks, tuple(point)
+            example.source, example.line = self.documents[source], line or None
         return list(dict.fromkeys(found))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
