@@ -18,7 +18,15 @@ class Numbering:
     @property
     def added(self) -> list[int]: ...
     def forget(self, numbers: list[int]) -> None: ...
-    def number_text(self, text: str, scanner: Scanner) -> Ids: ...
+    def draft(self, text: str, scanner: Scanner, is_shared: bool = False) -> tuple[Ids, Counts]:
+        """Most of the work of `number_text`, without the GIL. It changes nothing.
+
+        With `is_shared`, other threads may draft and number meanwhile, but not `forget`.
+        """
+
+    def number_text(self, text: str, scanner: Scanner, draft: tuple[Ids, Counts] | None = None) -> Ids:
+        """The number of each token and line break of `text`."""
+
     def number_lines(
         self, lines: Iterator[Iterable[Key]], as_list: Callable[[Any], list[Key]], enough: int
     ) -> Ids: ...

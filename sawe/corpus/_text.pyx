@@ -52,10 +52,22 @@ cdef struct Cell:
     int32_t number  # 0 in a free cell
 
 cdef object CELL = np.dtype([("head", np.uint64), ("tail", np.uint32), ("number", np.int32)])
+cdef object NO_CELLS = np.zeros(2, dtype=CELL)
 
 # From SHORT + 1 - n on, this masks the first n bytes of a key.
 cdef uint8_t MASKS[2 * (SHORT + 1)]
 memset(MASKS, 0xFF, SHORT + 1)
+
+
+# A string, for code that runs without the GIL.
+cdef struct Text:
+    void* data
+    int kind
+    Py_ssize_t length
+
+
+cdef inline Text text_of(str text) noexcept:
+    return Text(PyUnicode_DATA(text), PyUnicode_KIND(text), PyUnicode_GET_LENGTH(text))
 
 
 @cython.final
@@ -70,22 +82,20 @@ cdef class Scanner:
         self.classes = np.zeros(0x110000, dtype=np.uint8)
         self.classify = classify
 
-    cdef int learn(self, uint32_t code) except -1:
+    cdef int learn(self, uint32_t code) except -1 with gil:
         self.classes[code] = self.classify(chr(code))
         return self.classes[code]
 
-    cdef int scan(self, str text, Py_ssize_t* position, Py_ssize_t* edges) except -1:
+    cdef int scan(self, Text text, Py_ssize_t* position, Py_ssize_t* edges) except -1 nogil:
         """Put the starts and ends of up to BATCH spans into `edges`, and return the number of spans.
 
         A span is a token or, if it is empty, a line break. `position` moves past them.
         """
-        cdef void* data = PyUnicode_DATA(text)
-        cdef Py_ssize_t length = PyUnicode_GET_LENGTH(text)
-        if PyUnicode_KIND(text) == 1:
-            return find_edges(self, <const uint8_t*>data, length, position, edges)
-        if PyUnicode_KIND(text) == 2:
-            return find_edges(self, <const uint16_t*>data, length, position, edges)
-        return find_edges(self, <const uint32_t*>data, length, position, edges)
+        if text.kind == 1:
+            return find_edges(self, <const uint8_t*>text.data, text.length, position, edges)
+        if text.kind == 2:
+            return find_edges(self, <const uint16_t*>text.data, text.length, position, edges)
+        return find_edges(self, <const uint32_t*>text.data, text.length, position, edges)
 
     def spans(self, str text not None):
         """The (start, end) of each token."""
@@ -94,7 +104,7 @@ cdef class Scanner:
         cdef Py_ssize_t edges[2 * BATCH]
         cdef Py_ssize_t position = 0, n = 0, i
         while position < len(text):
-            for i in range(self.scan(text, &position, edges)):
+            for i in range(self.scan(text_of(text), &position, edges)):
                 out[n, 0], out[n, 1] = edges[2 * i], edges[2 * i + 1]
                 n += edges[2 * i] < edges[2 * i + 1]
         return spans[:n]
@@ -105,7 +115,7 @@ cdef class Scanner:
         cdef Py_ssize_t position = 0, i
         cdef list found = []
         while position < len(text):
-            for i in range(self.scan(text, &position, edges)):
+            for i in range(self.scan(text_of(text), &position, edges)):
                 if edges[2 * i] < edges[2 * i + 1]:
                     found.append(text[edges[2 * i]:edges[2 * i + 1]])
         return found
@@ -113,7 +123,7 @@ cdef class Scanner:
 
 cdef inline int find_edges(
     Scanner scanner, const Char* text, Py_ssize_t length, Py_ssize_t* position, Py_ssize_t* edges
-) except -1:
+) except -1 nogil:
     cdef const uint8_t* classes = &scanner.classes[0]
     cdef Py_ssize_t i = position[0]
     cdef size_t n = 0, kind, inside = 0, was_inside
@@ -139,16 +149,20 @@ cdef struct Alphabet:
     int n_taken
 
 
-cdef inline uint8_t byte_of(Alphabet* alphabet, uint32_t code) noexcept:
-    if code < 128 or code > 0xFFFF:
-        return code if code < 128 else WIDE
-    if not alphabet.bytes[code]:
+cdef inline uint8_t byte_of(const Alphabet* alphabet, uint32_t code) noexcept nogil:
+    return code if code < 128 else WIDE if code > 0xFFFF else alphabet.bytes[code] or <uint8_t>WIDE
+
+
+cdef inline uint8_t given_byte(Alphabet* alphabet, uint32_t code) noexcept:
+    if 128 <= code <= 0xFFFF and not alphabet.bytes[code]:
         alphabet.bytes[code] = min(128 + alphabet.n_taken, <int>WIDE)
         alphabet.n_taken += 1
-    return alphabet.bytes[code]
+    return byte_of(alphabet, code)
 
 
-cdef inline void narrow_codes(Alphabet* alphabet, const Char* text, Py_ssize_t length, uint8_t* out) noexcept:
+cdef inline void narrow_codes(
+    const Alphabet* alphabet, const Char* text, Py_ssize_t length, uint8_t* out
+) noexcept nogil:
     cdef Py_ssize_t start = 0, i
     cdef Char seen
     while start < length:
@@ -163,25 +177,24 @@ cdef inline void narrow_codes(Alphabet* alphabet, const Char* text, Py_ssize_t l
         start += 64
 
 
-cdef inline void narrow(Alphabet* alphabet, str text, Py_ssize_t length, uint8_t* out) noexcept:
-    """Write a byte for each of the first `length` characters."""
-    cdef void* data = PyUnicode_DATA(text)
-    if PyUnicode_KIND(text) == 1:
-        narrow_codes(alphabet, <const uint8_t*>data, length, out)
-    elif PyUnicode_KIND(text) == 2:
-        narrow_codes(alphabet, <const uint16_t*>data, length, out)
+cdef inline void narrow(const Alphabet* alphabet, Text text, uint8_t* out) noexcept nogil:
+    """Write a byte for each character."""
+    if text.kind == 1:
+        narrow_codes(alphabet, <const uint8_t*>text.data, text.length, out)
+    elif text.kind == 2:
+        narrow_codes(alphabet, <const uint16_t*>text.data, text.length, out)
     else:
-        narrow_codes(alphabet, <const uint32_t*>data, length, out)
+        narrow_codes(alphabet, <const uint32_t*>text.data, text.length, out)
 
 
-cdef inline Cell load_key(const uint8_t* source) noexcept:
+cdef inline Cell load_key(const uint8_t* source) noexcept nogil:
     cdef Cell key = Cell(0, 0, 0)
     memcpy(&key.head, source, 8)
     memcpy(&key.tail, source + 8, 4)
     return key
 
 
-cdef inline uint64_t holds_wide(uint64_t packed) noexcept:
+cdef inline uint64_t holds_wide(uint64_t packed) noexcept nogil:
     return ((packed & 0x7F7F7F7F7F7F7F7FULL) + 0x0101010101010101ULL) & packed & 0x8080808080808080ULL
 
 
@@ -194,7 +207,7 @@ cdef inline Py_ssize_t copy_short(PyObject* token, uint8_t* out) noexcept:
     return length_of(token)
 
 
-cdef inline Cell short_key(const uint8_t* narrowed, Py_ssize_t length) noexcept:
+cdef inline Cell short_key(const uint8_t* narrowed, Py_ssize_t length) noexcept nogil:
     """All zeros, as a free cell is, for no characters or a wide one. SHORT + 1 bytes are read."""
     cdef Cell key = load_key(narrowed), mask = load_key(&MASKS[SHORT + 1 - length])
     if holds_wide(key.head & mask.head) | holds_wide(key.tail & mask.tail):
@@ -202,10 +215,13 @@ cdef inline Cell short_key(const uint8_t* narrowed, Py_ssize_t length) noexcept:
     return Cell(~key.head & mask.head, ~key.tail & mask.tail, 0)
 
 
-cdef inline Cell key_of(str text, const uint8_t* narrowed, Py_ssize_t start, Py_ssize_t end) noexcept:
+cdef inline Cell key_of(Alphabet* alphabet, str text, Py_ssize_t start, Py_ssize_t end) noexcept:
     """The key of `text[start:end]`."""
-    cdef Cell key = short_key(narrowed + start, end - start if end - start <= SHORT else 0)
-    cdef Py_ssize_t i
+    cdef uint8_t narrowed[SHORT + 1]
+    cdef Py_ssize_t length = end - start if end - start <= SHORT else 0, i
+    for i in range(length):
+        narrowed[i] = given_byte(alphabet, text[start + i])
+    cdef Cell key = short_key(narrowed, length)
     if key.head:
         return key
     key = Cell(0, HASHED, 0)
@@ -213,6 +229,32 @@ cdef inline Cell key_of(str text, const uint8_t* narrowed, Py_ssize_t start, Py_
         key.head = (key.head ^ PyUnicode_READ(PyUnicode_KIND(text), PyUnicode_DATA(text), i)) * MIXER
         key.head ^= key.head >> 29
     return key
+
+
+# Cells for open addressing: a power of two of them, and never all in use.
+cdef struct Table:
+    const Cell* cells
+    size_t mask
+    int shift
+
+
+cdef inline Table table_of(const Cell[::1] cells) noexcept:
+    cdef Table table = Table(&cells[0], cells.shape[0] - 1, 64)
+    while table.mask >> (64 - table.shift):
+        table.shift -= 1
+    return table
+
+
+cdef inline size_t home(Table table, Cell key) noexcept nogil:
+    return (key.head ^ (key.head >> 32) ^ key.tail) * MIXER >> table.shift
+
+
+cdef inline int32_t find(Table table, Cell key) noexcept nogil:
+    """The number of a short key, or 0."""
+    cdef size_t at = home(table, key)
+    while table.cells[at].number and (table.cells[at].head ^ key.head) | (table.cells[at].tail ^ key.tail):
+        at = (at + 1) & table.mask
+    return table.cells[at].number
 
 
 cdef inline bint spells(str form, str text, Py_ssize_t start, Py_ssize_t end) noexcept:
@@ -243,37 +285,64 @@ cdef class Numbering:
     cdef dict numbers_of_integers
     cdef Cell[::1] cells  # the numbers of strings, by open addressing
     cdef Alphabet alphabet
-    cdef int shift
+    cdef Cell[::1] outgrown  # earlier cells, which never change again
+    cdef Table table  # of `cells`
     cdef bint in_line
 
     def __cinit__(self):
         self.forms, self.added, self.free, self.numbers_of_integers = [None], [], [], {}
-        self.cells, self.shift = np.zeros(1 << 10, dtype=CELL), 64 - 10
+        self.cells, self.outgrown = np.zeros(1 << 10, dtype=CELL), NO_CELLS
+        self.table = table_of(self.cells)
 
-    def number_text(self, str text not None, Scanner scanner not None):
-        """The number of each token and line break of `text`."""
-        numbers = np.empty(len(text), dtype=np.int32)
+    def draft(self, str text not None, Scanner scanner not None, bint is_shared=False):
+        numbers, unknown = np.empty(len(text), np.int32), np.empty((len(text) // 2 + 1, 3), np.int64)
         cdef int32_t[::1] out = numbers
-        cdef uint8_t[::1] narrowed = np.empty(len(text) + SHORT, dtype=np.uint8)
+        cdef int64_t[:, ::1] missed = unknown
+        cdef uint8_t[::1] narrowed = np.empty(len(text) + SHORT + 1, dtype=np.uint8)
+        cdef const Cell[::1] cells = self.outgrown if is_shared else self.cells
+        cdef Table table = table_of(cells)
+        cdef Text view = text_of(text)
         cdef Py_ssize_t edges[2 * BATCH]
         cdef Cell keys[BATCH]
-        cdef Py_ssize_t position = 0, n = 0, i, n_spans
-        narrow(&self.alphabet, text, len(text), &narrowed[0])
-        while position < len(text):
-            n_spans = scanner.scan(text, &position, edges)
-            for i in range(n_spans):
-                keys[i] = key_of(text, &narrowed[0], edges[2 * i], edges[2 * i + 1])
-                prefetch(&self.cells[self.home(keys[i])])
-            for i in range(n_spans):
-                if edges[2 * i] < edges[2 * i + 1]:
-                    out[n] = self.number_of(keys[i], text, edges[2 * i], edges[2 * i + 1])
-                elif self.in_line:
-                    out[n] = 0
-                else:
-                    continue
-                self.in_line = out[n]
-                n += 1
-        return numbers[:n]
+        cdef Py_ssize_t position = 0, n = 0, n_missed = 0, i, n_spans, size
+        with nogil:
+            narrow(&self.alphabet, view, &narrowed[0])
+            while position < view.length:
+                n_spans = scanner.scan(view, &position, edges)
+                for i in range(n_spans):
+                    size = edges[2 * i + 1] - edges[2 * i]
+                    keys[i] = short_key(&narrowed[edges[2 * i]], size if size <= SHORT else 0)
+                    prefetch(table.cells + home(table, keys[i]))
+                for i in range(n_spans):
+                    out[n] = find(table, keys[i])
+                    if out[n]:
+                        n += 1
+                    elif edges[2 * i] < edges[2 * i + 1]:
+                        missed[n_missed, 0], out[n] = n, -1
+                        missed[n_missed, 1], missed[n_missed, 2] = edges[2 * i], edges[2 * i + 1]
+                        n, n_missed = n + 1, n_missed + 1
+                    else:
+                        n += n == 0 or out[n - 1] != 0
+        return numbers[:n].copy(), unknown[:n_missed].copy()
+
+    def number_text(self, str text not None, Scanner scanner not None, draft=None):
+        numbers, unknown = draft or self.draft(text, scanner)
+        cdef int32_t[::1] out = numbers
+        cdef const int64_t[:, ::1] missed = unknown
+        cdef Cell keys[BATCH]
+        cdef Py_ssize_t first = 0, i, size
+        while first < missed.shape[0]:
+            size = min(missed.shape[0] - first, BATCH)
+            for i in range(size):
+                keys[i] = key_of(&self.alphabet, text, missed[first + i, 1], missed[first + i, 2])
+                prefetch(self.table.cells + home(self.table, keys[i]))
+            for i in range(first, first + size):
+                out[missed[i, 0]] = self.number_of(keys[i - first], text, missed[i, 1], missed[i, 2])
+            first += size
+        if not len(numbers):
+            return numbers
+        first, self.in_line = not (self.in_line or out[0]), out[out.shape[0] - 1]
+        return numbers[first:]
 
     def number_lines(self, lines, as_list, Py_ssize_t enough):
         """The numbers of the next token lists in the iterator `lines`, until there are `enough`.
@@ -310,25 +379,19 @@ cdef class Numbering:
             lengths[i] = copy_short(PyList_GET_ITEM(tokens, first + i), &room[i][SHORT + 1])
         for i in range(n_there):
             keys[i] = short_key(&room[i][SHORT + 1], lengths[i])
-            prefetch(&self.cells[self.home(keys[i])])
+            prefetch(self.table.cells + home(self.table, keys[i]))
         for i in range(size):
-            out[i] = self.cells[self.home(keys[i])].number if i < n_there and self.is_at_home(keys[i]) else 0
+            out[i] = find(self.table, keys[i]) if i < n_there else 0
             if not out[i]:
                 with cython.boundscheck(True):  # another thread may have shortened the list
                     out[i] = self.number_of_token(tokens[first + i])
         return 0
 
-    cdef inline bint is_at_home(self, Cell key) noexcept:
-        cdef const Cell* cell = &self.cells[self.home(key)]
-        return cell.head == key.head and cell.tail == key.tail
-
     cdef int32_t number_of_token(self, token) except -1:
-        cdef uint8_t narrowed[SHORT + 1]
         if not isinstance(token, str):
             return self.number_of_integer(token)
         cdef Py_ssize_t length = PyUnicode_GET_LENGTH(token)
-        narrow(&self.alphabet, <str>token, min(length, SHORT), narrowed)
-        return self.number_of(key_of(<str>token, narrowed, 0, length), <str>token, 0, length)
+        return self.number_of(key_of(&self.alphabet, <str>token, 0, length), <str>token, 0, length)
 
     cdef inline int32_t number_of_integer(self, token) except -1:
         try:
@@ -343,7 +406,7 @@ cdef class Numbering:
         return number
 
     cdef inline int32_t number_of(self, Cell key, str text, Py_ssize_t start, Py_ssize_t end) except -1:
-        cdef Py_ssize_t at = self.home(key)
+        cdef Py_ssize_t at = home(self.table, key)
         cdef Cell* cell = &self.cells[at]
         while cell.number:
             if cell.head == key.head and cell.tail == key.tail and (
@@ -357,10 +420,6 @@ cdef class Numbering:
         if len(self.forms) > self.cells.shape[0] // 2:
             self.rebuild(1)
         return key.number
-
-    cdef inline Py_ssize_t home(self, Cell key) noexcept:
-        cdef uint64_t mixed = (key.head ^ (key.head >> 32) ^ key.tail) * MIXER
-        return mixed >> self.shift
 
     cdef int32_t add(self, form) except -1:
         if len(self.forms) == 0x7FFFFFFF:
@@ -380,14 +439,16 @@ cdef class Numbering:
             self.forms[number] = None
         self.free += numbers
         self.rebuild(0)
+        self.outgrown = NO_CELLS
 
     cdef int rebuild(self, int n_doublings) except -1:
         cdef Cell[::1] old = self.cells
         cdef Py_ssize_t i, at
-        self.cells, self.shift = np.zeros(old.shape[0] << n_doublings, dtype=CELL), self.shift - n_doublings
+        self.cells = np.zeros(old.shape[0] << n_doublings, dtype=CELL)
+        self.table, self.outgrown = table_of(self.cells), old
         for i in range(old.shape[0]):
             if old[i].number and self.forms[old[i].number] is not None:
-                at = self.home(old[i])
+                at = home(self.table, old[i])
                 while self.cells[at].number:
                     at = (at + 1) & (self.cells.shape[0] - 1)
                 self.cells[at] = old[i]

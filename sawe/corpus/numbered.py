@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import batched, chain, compress, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,15 +13,17 @@ from sawe.corpus import layout
 from sawe.corpus._text import hide, look_up, tally
 from sawe.corpus._uses import find_repeats
 from sawe.corpus.readers import Chunk, RawText, SplitText, Unwrap
-from sawe.corpus.reading import Lexer, Reading
+from sawe.corpus.reading import Draft, Lexer, Reading
 from sawe.corpus.sources import STRINGS_ADVICE, CorpusSource, classify
 from sawe.corpus.spill import Spill
 from sawe.corpus.tokenizers import BuiltInTokenizer
 from sawe.support.arrays import Bytes, Counts, Ids, Key
 from sawe.support.progress import Progress, logger
+from sawe.support.threads import in_threads
 
 UNKNOWN, BREAK = -1, -2  # beside word ids, as in sawe/_kernels/tiles.pxd
 _TOKENS_IN_BATCH = 1 << 17
+_CHUNKS_IN_TASK, _MOST_HELPERS = 4, 4
 _FEWEST_FORMS_HELD = 1 << 16
 _ENOUGH_DISTINCT_TOKENS = 20_000
 
@@ -58,6 +60,7 @@ class Corpus:
         lines_per_log: int = 1,
         most_words: int | None = None,
         keep: Container[Key] = (),
+        workers: int = 1,
     ) -> None:
         text = classify(source)
         is_uncut = isinstance(text, RawText) and not isinstance(text, SplitText)
@@ -68,6 +71,7 @@ class Corpus:
             )
         self._keeps_wording, self._keep = keep_wording, keep
         self._most_forms = most_words and max(2 * most_words, _FEWEST_FORMS_HELD)
+        self._n_helpers = 0 if most_words else min(workers - 1, _MOST_HELPERS)
         with Progress("reading", None, "lines", least_step=lines_per_log) as self._progress:
             self._start()
             if not isinstance(text, RawText):
@@ -140,33 +144,45 @@ class Corpus:
             logger.info("%d line breaks lie within passages", self.n_joined)
         del self._lexer, self._progress, self._keep
 
+    def _cut(self, chunks: Iterable[Chunk]) -> Iterator[tuple[Ids, Counts, Chunk]]:
+        """The numbers and spans of each. Helpers look up the forms that are known, and this thread the rest."""
+        lexer = self._lexer
+        if not self._n_helpers:
+            yield from ((*lexer.cut(chunk.text), chunk) for chunk in chunks)
+            return
+
+        def drafts(own: tuple[Chunk, ...]) -> list[tuple[Chunk, Draft]]:
+            return [(chunk, lexer.draft(chunk.text)) for chunk in own]
+
+        with in_threads(drafts, batched(chunks, _CHUNKS_IN_TASK, strict=False), self._n_helpers) as results:
+            for chunk, draft in chain.from_iterable(results):
+                yield *lexer.cut(chunk.text, draft=draft), chunk
+
     def _read_chunks(self, chunks: Iterable[Chunk]) -> bool:
         """Returns whether a word was glued across lines."""
         has_glue = False
-        for chunk in chunks:
+        for numbers, spans, chunk in self._cut(chunks):
             has_glue |= layout.GLUED_WRAP in chunk.text
             self.n_joined += layout.count_joined(chunk.text)
-            self._append(*self._lexer.cut(chunk.text), chunk)
+            self._append(numbers, spans, chunk)
         return has_glue and self._keeps_wording
 
     def _with_true_hyphens(self) -> Iterator[Chunk]:
-        """The same text again, now that its words are known."""
+        """Start over, with the same text, now that its words are known."""
         pairs = zip(self._lexer.forms, self._lexer.words, strict=True)
         words = {word for form, word in pairs if layout.GLUED_WRAP not in str(form)}
         chunks = _kept_chunks(self.pieces, self._wording)
         self._start()
-        for chunk in chunks:
-            yield chunk._replace(text=self.reading.mend(chunk.text, words))
+        return (chunk._replace(text=self.reading.mend(chunk.text, words)) for chunk in chunks)
 
     def _read_sentences(self, text: SplitText) -> None:
         n_open = 0  # tokens of the sentence that has not ended yet
-        for document, piece in text.pieces():
-            numbers, no_spans = self._lexer.cut(piece)
+        for numbers, no_spans, chunk in self._cut(Chunk(*each) for each in text.pieces()):
             breaks = np.flatnonzero(numbers == 0)
             tokens = np.delete(numbers, breaks)
             line_ends = (breaks - np.arange(len(breaks))) if text.keeps_lines else breaks[:0]
             ends, n_open = _sentence_ends(line_ends, len(tokens), n_open, text.max_sentence_length)
-            self._append(np.insert(tokens, ends, 0), no_spans, Chunk(document, piece))
+            self._append(np.insert(tokens, ends, 0), no_spans, chunk)
         if n_open:
             self._append(np.zeros(1, np.int32))
 

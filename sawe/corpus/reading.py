@@ -25,6 +25,7 @@ _AS_SPACES = str.maketrans(
 _LONGEST_LEMMATISED = 60  # characters
 _MOST_WORDINGS = 1 << 17
 
+type Draft = tuple[Ids, Counts] | None
 type Signature = tuple[Key, ...]  # the words of a term, and then what stands between them
 
 
@@ -138,11 +139,20 @@ class Lexer:
         self._opening_ids = np.zeros(1, np.int64)  # of each form
         self._met: dict[tuple[str, Signature], tuple[str, str]] = {}  # a wording's key, if any, and form
 
-    def cut(self, text: str, with_spans: bool = False) -> tuple[Ids, Counts]:
+    def draft(self, text: str) -> Draft:
+        """Work for `cut` that any thread may do ahead of it, unless forms are being forgotten."""
+        tokenizer = self.reading.tokenizer
+        return (
+            self.numbering.draft(text, tokenizer.scanner, True)
+            if isinstance(tokenizer, BuiltInTokenizer)
+            else None
+        )
+
+    def cut(self, text: str, with_spans: bool = False, draft: Draft = None) -> tuple[Ids, Counts]:
         """The numbers; and the spans of the tokens, if they are asked for or cannot be found again."""
         tokenizer = self.reading.tokenizer
         if isinstance(tokenizer, BuiltInTokenizer):
-            numbers = self.numbering.number_text(text, tokenizer.scanner)
+            numbers = self.numbering.number_text(text, tokenizer.scanner, draft)
             spans = tokenizer.scanner.spans(text if with_spans or self._terms else "")
         else:
             numbers, spans = self._cut_by_function(text)

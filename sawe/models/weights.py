@@ -69,5 +69,5 @@ def check_trainable(wv: KeyedVectors, layers: Mapping[str, Floats], size: int) -
             raise ValueError(f"{name} is read-only; to train, load the model with mmap='c' or without mmap")
     if len(wv.vectors_lockf) not in (1, len(wv)):
         raise ValueError(f"wv.vectors_lockf must hold 1 or {len(wv)} values, not {len(wv.vectors_lockf)}")
-    if not all(0 <= row < len(wv) for row in wv.key_to_index.values()):
+    if (rows := wv.key_to_index.values()) and not 0 <= min(rows) <= max(rows) < len(wv):
         raise ValueError("wv.key_to_index names rows that wv.vectors does not have")

@@ -402,6 +402,7 @@ class Word2Vec:
             "lines_per_log": progress_per,
             "most_words": self.max_vocab_size,
             "keep": self._wv.key_to_index,
+            "workers": checked(vars(self))["workers"],
         }
 
     def _build_vocab_of(
