@@ -44,6 +44,7 @@ def timings(library, corpus, analogies):
         clock(f"save, {form}", lambda b=binary: wv.save_word2vec_format(path, binary=b), rounds)
         clock(f"load, {form}", lambda b=binary: wv.load_word2vec_format(path, binary=b), rounds)
     clock("most_similar", lambda: wv.most_similar("king"), 200)
+    clock("most_similar, after a use of `vectors`", lambda: wv.most_similar(wv.vectors[0]), 200)
     batch = getattr(wv, "most_similar_batch", lambda queries: list(map(wv.most_similar, queries)))
     clock("1,000 queries", lambda: batch(keys[:1000]))
     clock("analogies", lambda: wv.evaluate_word_analogies(analogies), 1)

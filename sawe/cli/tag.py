@@ -188,8 +188,8 @@ class _Rows:
             opening = b'{"line": ' * self.is_json
         else:
             opening = b'{"file": ' * self.is_json + self.cell(file) + self.joints["line"]
-        rows, sureness = (each[own] for each in batch.likeliest())
-        return self.write(opening, passage.text, passage.start, spans, passage.line + lines, rows, sureness)
+        (rows, sureness), lines = batch.likeliest(), passage.line + lines
+        return self.write(opening, passage.text, passage.start, spans, lines, rows[own], sureness[own])
 
     def _sense(self, row: int) -> bytes:
         key, name = (None, None) if row < 0 else (self.inventory.keys[row], self.inventory.table.names[row])

@@ -145,7 +145,7 @@ class Corpus:
         del self._lexer, self._progress, self._keep
 
     def _cut(self, chunks: Iterable[Chunk]) -> Iterator[tuple[Ids, Counts, Chunk]]:
-        """The numbers and spans of each. Helpers look up the forms that are known, and this thread the rest."""
+        """The numbers and spans of each. Helpers look up known forms, and this thread the rest."""
         lexer = self._lexer
         if not self._n_helpers:
             yield from ((*lexer.cut(chunk.text), chunk) for chunk in chunks)

@@ -71,7 +71,7 @@ class Reading:
             form = lemmatize(form, self.lemmas)
         return self.tokenizer.normalise(form)
 
-    def words_of(self, forms: list[Key]) -> list[Key]:
+    def words_of(self, forms: list[Any]) -> list[Key]:
         """`word_of` for each. Where it can be, that is done for all as one string."""
         if not self.lemmas and forms and set(map(type, forms)) == {str}:
             joined = "\n".join(forms)

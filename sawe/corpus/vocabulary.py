@@ -1,6 +1,6 @@
 """Chooses which of a corpus's words get vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -22,6 +22,21 @@ class Selection(NamedTuple):
     counts: Counts
     min_count: int  # raised, if there was a limit to the number of words
     why_empty: str
+
+    def in_order(self, by_count: bool, with_null: bool) -> tuple[list[Key], Counts]:
+        """Words and counts. gensim's order is by falling count, with ties in reverse; "\\0" comes last."""
+        order = np.argsort(self.counts, kind="stable")[::-1] if by_count else np.arange(len(self.words))
+        null = ["\0"] * bool(with_null and self.words and "\0" not in self.words)
+        ordered = map(self.words.__getitem__, order.tolist())
+        return [*ordered, *null], np.append(self.counts[order], [1] * len(null))
+
+    def added_to(self, rows: Mapping[Key, int], counts: Counts) -> tuple[list[Key], Counts]:
+        """The words and counts of a vocabulary that has grown by these. Its own words keep their `rows`."""
+        index = dict(rows)
+        own = [index.setdefault(word, len(index)) for word in self.words]
+        totals = np.pad(counts, (0, len(index) - len(counts)))
+        totals[own] += self.counts
+        return list(index), totals
 
 
 def select_words(

@@ -18,6 +18,7 @@ from sawe.corpus.vocabulary import TrimRule, checked_counts, select_words
 from sawe.files.archive import State, fingerprint, is_archive
 from sawe.files.atomic import StrPath
 from sawe.models import weights
+from sawe.models.likelihood import centre_probabilities, log_probability
 from sawe.models.saving import class_only, gensim_attributes, read_model, trained_state, write_model
 from sawe.models.settings import LAYERS, SETTINGS, checked, checked_counters, refuse_unknown
 from sawe.support.arrays import Counts, Floats, Key
@@ -28,6 +29,7 @@ from sawe.training.checkpoint import Checkpoint
 from sawe.training.run import Run, Schedule, train_words
 from sawe.training.trainer import Objective, Totals
 from sawe.vectors import KeyedVectors
+from sawe.vectors.gensim_copy import gensim_model
 
 __all__ = [
     "FAST_VERSION",
@@ -305,9 +307,7 @@ class Word2Vec:
         if not known:
             logger.warning("none of the context words is in the vocabulary")
             return None
-        scores = self.syn1neg @ (self.wv[known].sum(axis=0) / (len(known) if self.cbow_mean else 1))
-        probabilities = np.exp(scores - scores.max())
-        probabilities /= probabilities.sum()
+        probabilities = centre_probabilities(self.wv[known], self.syn1neg, bool(self.cbow_mean))
         best = np.argsort(-probabilities, kind="stable")[: max(topn, 0)]
         return [(self.wv.index_to_key[row], probabilities[row]) for row in best]
 
@@ -318,15 +318,9 @@ class Word2Vec:
         index, scores = self.wv.key_to_index, []
         for sentence in islice(sentences, total_sentences):
             rows = np.array([index[word] for word in sentence if word in index], np.int64)
-            total = 0.0
-            for centre, row in enumerate(rows if len(rows) > 1 else ()):
-                first = max(centre - self.window, 0)
-                inputs = self.wv.vectors[np.delete(rows[first : centre + self.window + 1], centre - first)]
-                if not self.sg:
-                    inputs = inputs.sum(axis=0) / (len(inputs) if self.cbow_mean else 1)
-                signs = 2.0 * self.wv.expandos["code"][row] - 1
-                total -= np.logaddexp(0, signs * (inputs @ self.syn1[self.wv.expandos["point"][row]].T)).sum()
-            scores.append(total)
+            scores.append(
+                log_probability(rows, self.wv, self.syn1, self.window, bool(self.sg), bool(self.cbow_mean))
+            )
         return np.array(scores, np.float32)
 
     def init_sims(self, replace: bool = False) -> None:
@@ -336,23 +330,9 @@ class Word2Vec:
     def to_gensim(self) -> Any:
         """A copy as a `gensim.models.Word2Vec`, which can go on training there. Needs gensim."""
         wv = self.wv.to_gensim()  # first, because it says what to do if gensim is missing
-        from gensim.models import Word2Vec as GensimWord2Vec
-
-        settings = checked(vars(self)) | {"seed": self.seed % 2**32}
-        # gensim makes its own sampling tables from our counts, if it keeps each word and its place.
-        as_given = {"min_count": 0, "max_final_vocab": None, "sorted_vocab": 0, "null_word": 0}
-        copy = GensimWord2Vec(**settings | as_given)
-        if len(wv):
-            counts = np.maximum(self._counts(), 1).tolist()
-            copy.build_vocab_from_freq(dict(zip(wv.index_to_key, counts, strict=True)))
-            wv.expandos = {**copy.wv.expandos, **wv.expandos, "sample_int": copy.wv.expandos["sample_int"]}
-        wv.vectors = np.ascontiguousarray(wv.vectors, np.float32)
-        layers = {name: np.array(layer, np.float32, order="C") for name, layer in self._layers().items()}
-        if any(layer.shape != wv.vectors.shape for layer in layers.values()):  # gensim would not check
-            raise ValueError("wv does not fit the output weights; convert it alone with wv.to_gensim()")
-        for name, value in {**settings, "wv": wv, **layers, **checked_counters(vars(self))}.items():
-            setattr(copy, name, value)
-        return copy
+        return gensim_model(
+            wv, self._counts(), checked(vars(self)), checked_counters(vars(self)), self._layers()
+        )
 
     def save(
         self, fname_or_handle: StrPath | BinaryIO, separately: object = None, sep_limit: int | None = None
@@ -427,21 +407,9 @@ class Word2Vec:
             words, counts, self.min_count if min_count is None else min_count, most, trim_rule
         )
         if update:
-            index = dict(self._wv.key_to_index)
-            rows = [index.setdefault(word, len(index)) for word in kept.words]
-            all_counts = np.pad(self._counts(), (0, len(index) - len(self._wv)))
-            all_counts[rows] += kept.counts
-            self._set_words(list(index), all_counts, n_kept=len(self._wv))
+            self._set_words(*kept.added_to(self._wv.key_to_index, self._counts()), n_kept=len(self._wv))
         else:
-            # gensim's order is by falling count, with ties in reverse order of first appearance.
-            order = (
-                np.argsort(kept.counts, kind="stable")[::-1]
-                if self.sorted_vocab
-                else np.arange(len(kept.words))
-            )
-            null = ["\0"] * bool(self.null_word and kept.words and "\0" not in kept.words)
-            ordered = [kept.words[row] for row in order.tolist()]
-            self._set_words([*ordered, *null], np.append(kept.counts[order], [1] * len(null)), n_kept=0)
+            self._set_words(*kept.in_order(bool(self.sorted_vocab), bool(self.null_word)), n_kept=0)
         self.effective_min_count, self._why_empty = kept.min_count, kept.why_empty
         logger.info("kept %d of %d different words", n_kept := len(kept.words), len(words))
         return {

@@ -50,12 +50,14 @@ def test_offsets_map_onto_the_file(sawe, here, encoding):
 
 def test_rows_keep_text_as_text(sawe, sentences):
     fit(Texts(sentences), tokenizer="whitespace").save("w.sawe")
-    output = sawe("tag w.sawe --offsets", stdin='=1+1 "a bank').out
+    output = sawe("tag w.sawe --offsets", stdin='=1+1 "a bank é漢 𝑎').out
     assert [row[3] for row in csv.reader(io.StringIO(output), delimiter="\t")] == [
         "text",
         "'=1+1",
         '"a',
         "bank",
+        "é漢",
+        "𝑎",
     ]
     output = sawe("tag w.sawe --json", stdin="\x1b[2J\x9b").out
     assert (output.isascii(), json.loads(output)["text"]) == (True, "\x1b[2J\x9b")

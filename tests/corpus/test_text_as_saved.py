@@ -8,7 +8,9 @@ import os
 import random
 import tempfile
 import tracemalloc
+from dataclasses import replace
 
+import numpy as np
 import psutil
 import pytest
 
@@ -183,7 +185,30 @@ def test_ids_mark_unknown_words_and_both_ends():
     assert text.counts.tolist() == [0, 2]
 
 
-def test_spilled_corpus_is_the_same_and_leaves_no_file(tmp_path, monkeypatch):
+@pytest.mark.parametrize("workers", [1, 3])
+def test_any_alphabet_is_numbered_alike_on_any_threads_and_from_lists(workers):
+    chance, letters = random.Random(0), "ab" * 99 + "".join(map(chr, [*range(0xE0, 0x200), 0x1D44E]))
+    words = ["".join(chance.choices(letters, k=chance.randint(1, 13))) for _ in range(3000)]
+    lines = [chance.choices(words, k=chance.choice([1, 70, 300])) for _ in range(120)]
+    tokens = [token for line in lines for token in (*line, None)]
+    for source in (Texts([f"\n{' '.join(line)}\n" for line in lines], range(120)), lines):
+        corpus = Corpus(source, Reading(WHITESPACE), workers=workers)
+        assert [corpus.forms[number] for number in corpus.numbers(0, len(corpus))] == tokens
+        assert corpus.words == [word for word in dict.fromkeys(tokens) if word]
+
+
+def test_hidden_positions_read_as_breaks():
+    text = Corpus([["a"] * 40], Reading(WHITESPACE)).in_own_words()
+    is_hidden = np.arange(41) % 19 < 3
+    text, expected = replace(text, hidden=np.packbits(is_hidden)), np.where(is_hidden, BREAK, 0)
+    for start, stop in [(0, 41), (1, 20), (21, 39), (9, 9)]:
+        assert text.read(start, stop).tolist() == expected[start:stop].tolist()
+
+
+@pytest.mark.parametrize("has_pread", [True, False])
+def test_spilled_corpus_is_the_same_and_leaves_no_file(tmp_path, monkeypatch, has_pread):
+    if not has_pread:
+        monkeypatch.delattr(os, "pread", raising=False)
     texts = [f"Line {number} of many" for number in range(3000)]
     in_memory = Corpus(Texts(texts, texts), Reading(WORDS))
     monkeypatch.setattr(spill, "MEMORY_LIMIT", 1000)
