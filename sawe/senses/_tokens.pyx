@@ -3,7 +3,7 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_GET_SIZE
 from cpython.object cimport PyObject, PyTypeObject
-from cpython.unicode cimport Py_UNICODE_ISALNUM
+from cpython.unicode cimport Py_UNICODE_ISALNUM, PyUnicode_Substring
 from libc.math cimport lrintf
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -77,8 +77,8 @@ cdef class TokenMaker:
             expect(self.keys, &self.rows[0], self.rows.shape[0], i)
             expect(self.names, &self.rows[0], self.rows.shape[0], i)
             start, end = self.spans[i, 0], self.spans[i, 1]
-            if start < end:
-                token = self.token(i, (<str?>sentence)[start:end], number(start), number(end))
+            if start < end and isinstance(sentence, str):
+                token = self.token(i, PyUnicode_Substring(sentence, start, end), number(start), number(end))
                 PyObject_GC_UnTrack(<void*>token)  # it can be in no cycle, and collections would dominate
             else:
                 token = self.token(i, next(self.spelled), None, None)

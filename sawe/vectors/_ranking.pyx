@@ -3,6 +3,8 @@
 from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t
 
+import gc
+
 import numpy as np
 
 
@@ -136,8 +138,8 @@ def is_sole_holder(list holder):
     """
     link = holder[0]
     while Py_REFCNT(<PyObject*>link) == 2:  # `link`, and the one before it
-        if type(link) is memoryview:
-            link = link.obj
+        if type(link).__name__ in ("memoryview", "managedbuffer"):  # views of a view share the latter
+            link = gc.get_referents(link)[0]
         elif type(link) is np.ndarray and link.base is not None:
             link = link.base
         else:

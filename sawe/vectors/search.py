@@ -15,7 +15,7 @@ from sawe.support.arrays import Counts, Floats
 from sawe.vectors._ranking import is_sole_holder
 from sawe.vectors.cosine import Vector, best_of, divisors, projections
 
-_SEARCHES_BEFORE_SKETCH = 4  # which together cost about as much as making it
+_SEARCHES_BEFORE_SKETCH = 12  # which together cost about as much as making it
 _ROWS_PER_SCORE = 16  # scoring one row costs as much as passing over this many
 
 

@@ -109,8 +109,8 @@ def test_threads_query_read_only_unaligned_rows(cloud):
 
 def ask_often(vectors, *arguments, **options):
     """Often enough for a sketch to be made, which must not change the answer."""
-    first, *later = (vectors.most_similar(*arguments, **options) for _ in range(7))
-    assert later == [first] * 6
+    first, *later = (vectors.most_similar(*arguments, **options) for _ in range(15))
+    assert later == [first] * 14
     return keys_of(first)
 
 
@@ -140,6 +140,15 @@ def test_edits_in_place_are_seen_despite_a_sketch(cloud, reach, is_held):
     assert "w9" not in ask_often(cloud, "w0")
     (held[0] if is_held else reach(cloud))[:] = cloud.get_vector("w0", norm=True)
     assert ask_often(cloud, "w0")[0] == "w9"
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_memory_that_another_view_reaches_gets_no_sketch(cloud, is_held):
+    views = [memoryview(bytearray(cloud.vectors))]
+    cloud.vectors = np.frombuffer(views[0][:], np.float32).reshape(-1, 7)
+    del views[is_held:]
+    ask_often(cloud, "w0")
+    assert (cloud._matrix._untouched.sketch is None) == is_held
 
 
 def test_edits_are_seen_by_the_next_query(compass):
