@@ -3,24 +3,27 @@
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import batched, chain, compress, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 
 from sawe.corpus import layout
-from sawe.corpus._text import tally
+from sawe.corpus._text import hide, look_up, tally
 from sawe.corpus._uses import find_repeats
 from sawe.corpus.readers import Chunk, RawText, SplitText, Unwrap
-from sawe.corpus.reading import Lexer, Reading
+from sawe.corpus.reading import Draft, Lexer, Reading
 from sawe.corpus.sources import STRINGS_ADVICE, CorpusSource, classify
 from sawe.corpus.spill import Spill
 from sawe.corpus.tokenizers import BuiltInTokenizer
 from sawe.support.arrays import Bytes, Counts, Ids, Key
 from sawe.support.progress import Progress, logger
+from sawe.support.threads import in_threads
 
 UNKNOWN, BREAK = -1, -2  # beside word ids, as in sawe/_kernels/tiles.pxd
 _TOKENS_IN_BATCH = 1 << 17
+_CHUNKS_IN_TASK, _MOST_HELPERS = 4, 4
 _FEWEST_FORMS_HELD = 1 << 16
 _ENOUGH_DISTINCT_TOKENS = 20_000
 
@@ -57,6 +60,7 @@ class Corpus:
         lines_per_log: int = 1,
         most_words: int | None = None,
         keep: Container[Key] = (),
+        workers: int = 1,
     ) -> None:
         text = classify(source)
         is_uncut = isinstance(text, RawText) and not isinstance(text, SplitText)
@@ -67,6 +71,7 @@ class Corpus:
             )
         self._keeps_wording, self._keep = keep_wording, keep
         self._most_forms = most_words and max(2 * most_words, _FEWEST_FORMS_HELD)
+        self._n_helpers = 0 if most_words else min(workers - 1, _MOST_HELPERS)
         with Progress("reading", None, "lines", least_step=lines_per_log) as self._progress:
             self._start()
             if not isinstance(text, RawText):
@@ -103,7 +108,7 @@ class Corpus:
 
     def in_vocabulary(self, key_to_index: Mapping[Key, int]) -> WordIds:
         """The corpus as rows of a vocabulary."""
-        rows = np.array([*(key_to_index.get(word, UNKNOWN) for word in self.words), UNKNOWN], np.int32)
+        rows = np.array([*map(key_to_index.get, self.words, repeat(UNKNOWN)), UNKNOWN], np.int32)
         counts = np.zeros(len(key_to_index), np.int64)
         counts[rows[rows >= 0]] = self.counts[rows[:-1] >= 0]
         return WordIds(self, np.append(np.int32(BREAK), rows[self._word_of_form]), counts)
@@ -121,13 +126,17 @@ class Corpus:
 
     def _finish(self) -> None:
         self.forms: list[Any] = [*self._lexer.forms, "…"]  # the last stands for those that were forgotten
-        counts, index = self._form_counts[1 : len(self.forms) - 1], dict[Key, int]()
-        pairs = zip(self._lexer.words[1:], counts.tolist(), strict=True)
-        rows = [index.setdefault(word, len(index)) if count else -1 for word, count in pairs]
-        self.words, self._word_of_form = list(index), np.array([*rows, -1], np.int32)
-        self.counts: Counts = np.bincount(self._word_of_form[:-1] + 1, counts, len(index) + 1)[1:].astype(
-            np.int64
-        )
+        counts, words = self._form_counts[1 : len(self.forms) - 1], self._lexer.words[1:]
+        self.words = list(compress(words, counts.tolist()))
+        self._word_of_form = np.full(len(counts) + 1, -1, np.int32)
+        if words == self.forms[1:-1]:  # forms differ, so no two have one word
+            self._word_of_form[:-1][counts > 0] = np.arange(len(self.words))
+        else:
+            index = dict[Key, int]()
+            self._word_of_form[:-1][counts > 0] = [index.setdefault(word, len(index)) for word in self.words]
+            self.words = list(index)
+        totals = np.bincount(self._word_of_form[:-1] + 1, counts, len(self.words) + 1)
+        self.counts: Counts = totals[1:].astype(np.int64)
         self.n_tokens = len(self) - self.n_lines
         if self._since is not None:
             self._since = np.pad(self._since, (0, len(self.forms)))
@@ -135,33 +144,45 @@ class Corpus:
             logger.info("%d line breaks lie within passages", self.n_joined)
         del self._lexer, self._progress, self._keep
 
+    def _cut(self, chunks: Iterable[Chunk]) -> Iterator[tuple[Ids, Counts, Chunk]]:
+        """The numbers and spans of each. Helpers look up known forms, and this thread the rest."""
+        lexer = self._lexer
+        if not self._n_helpers:
+            yield from ((*lexer.cut(chunk.text), chunk) for chunk in chunks)
+            return
+
+        def drafts(own: tuple[Chunk, ...]) -> list[tuple[Chunk, Draft]]:
+            return [(chunk, lexer.draft(chunk.text)) for chunk in own]
+
+        with in_threads(drafts, batched(chunks, _CHUNKS_IN_TASK, strict=False), self._n_helpers) as results:
+            for chunk, draft in chain.from_iterable(results):
+                yield *lexer.cut(chunk.text, draft=draft), chunk
+
     def _read_chunks(self, chunks: Iterable[Chunk]) -> bool:
         """Returns whether a word was glued across lines."""
         has_glue = False
-        for chunk in chunks:
+        for numbers, spans, chunk in self._cut(chunks):
             has_glue |= layout.GLUED_WRAP in chunk.text
-            self.n_joined += chunk.text.count(layout.WRAP) + chunk.text.count(layout.GLUED_WRAP)
-            self._append(*self._lexer.cut(chunk.text), chunk)
+            self.n_joined += layout.count_joined(chunk.text)
+            self._append(numbers, spans, chunk)
         return has_glue and self._keeps_wording
 
     def _with_true_hyphens(self) -> Iterator[Chunk]:
-        """The same text again, now that its words are known."""
+        """Start over, with the same text, now that its words are known."""
         pairs = zip(self._lexer.forms, self._lexer.words, strict=True)
         words = {word for form, word in pairs if layout.GLUED_WRAP not in str(form)}
         chunks = _kept_chunks(self.pieces, self._wording)
         self._start()
-        for chunk in chunks:
-            yield chunk._replace(text=self.reading.mend(chunk.text, words))
+        return (chunk._replace(text=self.reading.mend(chunk.text, words)) for chunk in chunks)
 
     def _read_sentences(self, text: SplitText) -> None:
         n_open = 0  # tokens of the sentence that has not ended yet
-        for document, piece in text.pieces():
-            numbers, no_spans = self._lexer.cut(piece)
+        for numbers, no_spans, chunk in self._cut(Chunk(*each) for each in text.pieces()):
             breaks = np.flatnonzero(numbers == 0)
             tokens = np.delete(numbers, breaks)
             line_ends = (breaks - np.arange(len(breaks))) if text.keeps_lines else breaks[:0]
             ends, n_open = _sentence_ends(line_ends, len(tokens), n_open, text.max_sentence_length)
-            self._append(np.insert(tokens, ends, 0), no_spans, Chunk(document, piece))
+            self._append(np.insert(tokens, ends, 0), no_spans, chunk)
         if n_open:
             self._append(np.zeros(1, np.int32))
 
@@ -223,12 +244,13 @@ class WordIds:
 
     def read(self, start: int, stop: int) -> Ids:
         """The ids from position `start` to `stop`. Before the start and past the end, all is BREAK."""
-        ids = self.row_of_number.take(self.corpus.numbers(first := max(start, 0), stop))
+        numbers, before = self.corpus.numbers(first := max(start, 0), stop), max(-start, 0)
+        ids = np.empty(before + len(numbers) + max(stop - len(self.corpus), 0), np.int32)
+        ids[:before] = ids[before + len(numbers) :] = BREAK
+        look_up(numbers, self.row_of_number, own := ids[before : before + len(numbers)])
         if self.hidden is not None:
-            bits = np.unpackbits(self.hidden[first // 8 : stop // 8 + 1])
-            ids[bits[first % 8 :][: len(ids)].view(bool)] = BREAK
-        before, after = max(-start, 0), max(stop - len(self.corpus), 0)
-        return np.pad(ids, (before, after), constant_values=BREAK) if before or after else ids
+            hide(own, self.hidden, first, BREAK)
+        return ids
 
     def blocks(self) -> Iterator[tuple[int, Ids]]:
         """All the ids in order, in blocks with the position of their start."""

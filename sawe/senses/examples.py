@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sawe.corpus._text import characters_at
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.quoting import quote
 from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
-from sawe.support.arrays import Bytes, Counts, Floats, offsets_of
+from sawe.support.arrays import Bytes, Counts, Floats, Mask, offsets_of
 
 _COLUMNS = ("rows", "points", "spans", "marks", "sources", "lines")
 
@@ -62,7 +63,8 @@ class Examples:
     @classmethod
     def quoted(cls, picks: Picks, corpus: Corpus) -> Examples:
         """`picks`, with their wording from `corpus`."""
-        order = np.argsort(picks.positions, kind="stable")[np.count_nonzero(picks.positions < 0) :]
+        order = np.flatnonzero(picks.positions >= 0)
+        order = order[np.argsort(picks.positions[order], kind="stable")]
         spans, marks = np.zeros((2, len(picks.rows), 2), np.int64)
         sources, lines = np.zeros((2, len(picks.rows)), np.int64)
         documents: dict[str, int] = {}
@@ -101,9 +103,17 @@ class Examples:
         """After the sense in each row has gone to `new_rows[row]`, or been dropped if that is -1."""
         rows = new_rows[self.rows]
         rank = np.arange(len(rows)) - np.searchsorted(self.rows, self.rows)  # merged senses take turns
-        order = np.lexsort((rank, rows))[np.count_nonzero(rows < 0) :]
+        order = np.argsort(rows * len(rows) + rank, kind="stable")[np.count_nonzero(rows < 0) :]
         columns: dict[str, Any] = {name: getattr(self, name)[order] for name in _COLUMNS}
         return replace(self, **{**columns, "rows": rows[order]})
+
+    def are_capitalised(self, uses: Counts) -> Mask:
+        """Whether the word starts with a capital, in each of these quoted uses."""
+        starts = characters_at(self.text, self.spans[uses], self.marks[uses, 0])
+        fours = self.text.take(starts[:, None] + np.arange(4), mode="clip").view(np.uint32).ravel()
+        distinct, places = np.unique(fours, return_inverse=True)
+        initials = (each.decode("utf-8", "replace")[:1] for each in distinct.view("S4").tolist())
+        return np.fromiter(map(str.isupper, initials), bool)[places]
 
     def points_of(self, row: int) -> Floats:
         """The uses of a sense on its word's map."""
@@ -111,15 +121,16 @@ class Examples:
 
     def of(self, row: int) -> list[Example]:
         """The different quotations of a sense."""
-        found = []
-        for use in range(*np.searchsorted(self.rows, [row, row + 1])):
-            if len(data := self.text[slice(*self.spans[use])]):
-                example = Example(data.tobytes().decode("utf-8", "replace"))
-                example.start, example.end = self.marks[use].tolist()
-                example.source = self.documents[self.sources[use]]
-                example.line = int(self.lines[use]) or None
-                example.point = float(self.points[use, 0]), float(self.points[use, 1])
-                found.append(example)
+        first, last = np.searchsorted(self.rows, [row, row + 1]).tolist()
+        uses = first + np.flatnonzero(np.diff(np.asarray(self.spans)[first:last]))
+        columns = self.spans, self.marks, self.sources, self.lines, self.points
+        found, text = [], self.text.data
+        for (start, stop), marks, source, line, point in zip(
+            *(np.asarray(column)[uses].tolist() for column in columns), strict=True
+        ):
+            found.append(example := Example(text[start:stop], "utf-8", "replace"))
+            (example.start, example.end), example.point = marks, tuple(point)
+            example.source, example.line = self.documents[source], line or None
         return list(dict.fromkeys(found))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
