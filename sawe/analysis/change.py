@@ -46,7 +46,9 @@ class Likeness:
         bounds = self.in_group.indptr
         usual = sizes[np.lexsort((sizes, self.groups))][(bounds[:-1] + bounds[1:] - 1) // 2]
         self.sizes = np.minimum(sizes, _MOST_WEIGHT * usual[self.groups])
-        sums = members @ (members @ np.square(np.maximum(vectors @ vectors.T, 0))).T
+        likeness = vectors @ vectors.T
+        np.square(np.maximum(likeness, 0, out=likeness), out=likeness)
+        sums = members @ (members @ likeness).T
         self.sums = sums * np.outer(self.sizes / sizes, self.sizes / sizes)
         np.fill_diagonal(self.sums, 0)
 

@@ -16,13 +16,16 @@ from sawe.analysis.tagged import Tagged
 from sawe.senses.inventory import Inventory
 from sawe.senses.sense import Sense
 from sawe.senses.uses import uses_by_word
-from sawe.support.arrays import Counts, Doubles, Key
+from sawe.support.arrays import Counts, Doubles, Floats, Key
 from sawe.support.checks import check_topn
 from sawe.support.printing import printable
 from sawe.support.progress import Progress, logger
+from sawe.support.threads import in_threads
 
 _N_KEYWORDS = 3
 _FEWEST_USES = 20  # of a word that is ranked
+
+type Compared = tuple[Floats, Counts, Counts]  # the vector, group and document of each use
 
 
 def gloss(sense: Sense) -> str:
@@ -135,8 +138,10 @@ class GroupShares:
     `groups` lists the labels in order. Documents whose label is missing or blank form the last group, None.
     """
 
-    def __init__(self, inventory: Inventory, senses_of: Callable[[Key], list[Sense]], tagged: Tagged) -> None:
-        self._inventory, self._senses_of, self._tagged = inventory, senses_of, tagged
+    def __init__(
+        self, inventory: Inventory, senses_of: Callable[[Key], list[Sense]], tagged: Tagged, workers: int
+    ) -> None:
+        self._inventory, self._senses_of, self._tagged, self._workers = inventory, senses_of, tagged, workers
         self.groups = tagged.groups
 
     def table(self, word: Key) -> ShareTable:
@@ -171,7 +176,8 @@ class GroupShares:
     def change(self, word: Key) -> Change:
         """A word's shift with an interval that resamples documents, and the senses gained and lost."""
         table, figures = self.table(word), (0.0, 0.0, 0.0)
-        for _, likeness in self._likenesses([self._inventory.index[table.word]]):
+        for _, uses in self._uses([self._inventory.index[table.word]]):
+            likeness = Likeness(*uses)
             figures = likeness.shift(), *likeness.interval()
         return Change(table.word, *figures, table.gained, table.lost)
 
@@ -183,17 +189,24 @@ class GroupShares:
             )
         shifts = np.zeros(len(self._inventory.words))
         words = np.flatnonzero(self._tagged.text.counts >= _FEWEST_USES).tolist()
-        with Progress("comparing groups", len(words), "words") as progress, threadpool_limits(1, "blas"):
-            for word, likeness in self._likenesses(words):
-                shifts[word] = likeness.shift()
-                progress.advance(1)
+
+        def compare(task: tuple[int, Compared]) -> tuple[int, float]:
+            return task[0], Likeness(*task[1]).shift()
+
+        with (
+            Progress("comparing groups", len(words), "words") as progress,
+            threadpool_limits(1, "blas"),
+            in_threads(compare, self._uses(words), self._workers) as results,
+        ):
+            for word, shift in progress.counting(results):
+                shifts[word] = shift
         return shifts
 
-    def _likenesses(self, words: Iterable[int]) -> Iterator[tuple[int, Likeness]]:
+    def _uses(self, words: Iterable[int]) -> Iterator[tuple[int, Compared]]:
         inventory, tagged = self._inventory, self._tagged
         for word, uses in uses_by_word(tagged.text, words, inventory.encoder.reach, USES_COMPARED):
             vectors = inventory.encoder.encode(uses.contexts).vectors  # one encoder, so that scores compare
-            yield word, Likeness(vectors, *tagged.places(uses.positions))
+            yield word, (vectors, *tagged.places(uses.positions))
 
     def __repr__(self) -> str:
         return f"GroupShares<groups={len(self.groups)}, uses={self._tagged.text.counts.sum()}>"

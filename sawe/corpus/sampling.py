@@ -57,6 +57,7 @@ def sample_uses(
     """Up to `wanted[w]` uses of each word, in random order, evenly spread over its first `among[w]`.
 
     A model's seed does not choose them: another sample would only make two runs differ more.
+    Each batch overwrites the windows of the last, as fresh memory costs more than filling it.
     """
     among = text.counts if among is None else np.minimum(among, text.counts)
     sizes = np.minimum(wanted, among)
@@ -68,9 +69,12 @@ def sample_uses(
     words = np.flatnonzero(sizes).astype(np.int32)
     nothing = np.zeros((len(positions), 0), np.int32)
     everything = Uses(words, offsets_of(sizes[words]), positions, nothing, nothing, text.corpus)
-    for bounds in _cuts(everything.offsets, max(_USES_IN_BATCH, len(positions) // _MOST_BATCHES)):
-        batch = everything.part(*bounds)
-        yield Uses(*batch[:3], *_windows_at(text, batch.positions, reach, workers), text.corpus)
+    size = max(_USES_IN_BATCH, len(positions) // _MOST_BATCHES)
+    batches = [everything.part(*bounds) for bounds in _cuts(everything.offsets, size)]
+    room = np.empty((max((len(batch.positions) for batch in batches), default=0), 2 * reach + 1), np.int32)
+    for batch in batches:
+        windows = room[: len(batch.positions)]
+        yield batch._replace(windows=windows, forms=_fill_windows(windows, text, batch.positions, workers))
 
 
 def _cuts(offsets: Counts, size: int) -> Iterator[tuple[int, int]]:
@@ -79,9 +83,9 @@ def _cuts(offsets: Counts, size: int) -> Iterator[tuple[int, int]]:
     return pairwise(np.union1d(starts, [len(offsets) - 1]).tolist())
 
 
-def _windows_at(text: WordIds, positions: Counts, reach: int, workers: int) -> tuple[Ids, Ids]:
-    windows = np.empty((len(positions), 2 * reach + 1), np.int32)
-    forms = np.empty(len(positions), np.int32)
+def _fill_windows(windows: Ids, text: WordIds, positions: Counts, workers: int) -> Ids:
+    """Returns the form at each position."""
+    forms, reach = np.empty(len(positions), np.int32), windows.shape[1] // 2
     blocks = positions // _TOKENS_IN_BLOCK
     order = np.argsort(blocks.astype(np.min_scalar_type(blocks.max())), kind="stable")  # a radix sort
     bounds = offsets_of(np.bincount(blocks))
@@ -93,4 +97,4 @@ def _windows_at(text: WordIds, positions: Counts, reach: int, workers: int) -> t
         forms[rows] = text.corpus.numbers(start, start + _TOKENS_IN_BLOCK)[positions[rows] - start]
 
     run_all(fetch, np.flatnonzero(np.diff(bounds)).tolist(), workers)
-    return windows, forms
+    return forms

@@ -180,7 +180,10 @@ class IceEncoder(StaticEncoder):
             "centre": (size * has_axes,),
             "axes": (size * has_axes, n_axes * has_axes),
         }
-        return cls(ice, **{n: archive.array(f"contexts.{n}", np.float32, s) for n, s in shapes.items()})
+        arrays = {name: archive.array(f"contexts.{name}", np.float32, each) for name, each in shapes.items()}
+        if not isinstance(arrays["table"], np.memmap):  # rows that start on cache lines are read faster
+            arrays |= {name: padded(arrays[name]) for name in ("table", "slots")}
+        return cls(ice, **arrays)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

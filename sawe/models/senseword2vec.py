@@ -54,7 +54,7 @@ from sawe.senses.history import Correction, place_to_undo
 from sawe.senses.induce import induce_senses
 from sawe.senses.inventory import Inventory
 from sawe.senses.keeping import Unmatched, corrected_words, kept
-from sawe.senses.measures import METRICS, ambiguities, sense_similarity
+from sawe.senses.measures import METRICS, most_ambiguous, sense_similarity
 from sawe.senses.scope import first_scope, update_scope
 from sawe.senses.seeds import Seeds, check_seeds, seed_words
 from sawe.senses.sense import Sense, Senses
@@ -396,12 +396,7 @@ class SenseWord2Vec(Word2Vec):
         when senses lie far apart and none of them takes nearly all uses. Names, numbers and the words of
         one document are listed apart, with `names=True`; `names=None` lists everything.
         """
-        inventory = self.inventory
-        scores, counts = ambiguities(inventory), inventory.word_counts
-        is_listed = names is None or (inventory.table.kinds[inventory.offsets[:-1]] > 0) == names
-        words = np.flatnonzero(inventory.is_split[:-2] & is_listed & (counts >= min_count))
-        words = words[np.argsort(-scores[words], kind="stable")]
-        return [(inventory.words[word], float(scores[word])) for word in words[: check_topn(topn)]]
+        return most_ambiguous(self.inventory, check_topn(topn), min_count, names)
 
     def shares_by_group(
         self, documents: Documents, labels: Labels = None, *, bin: int | None = None
@@ -413,9 +408,8 @@ class SenseWord2Vec(Word2Vec):
         word, and the words that are `most_shifted`.
         """
         given = labelled(documents, labels, self._files_at, self.reading.unwrap)
-        return GroupShares(
-            self.inventory, self.senses, Tagged(self.inventory, self.batches, given, check_bin(bin))
-        )
+        tagged = Tagged(self.inventory, self.batches, given, check_bin(bin))
+        return GroupShares(self.inventory, self.senses, tagged, self.settings["workers"])
 
     def concordance(
         self,

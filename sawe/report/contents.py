@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from sawe.analysis.groups import gloss
 from sawe.models import SenseWord2Vec
 from sawe.senses.corrections import mark_of
 from sawe.senses.examples import Example
-from sawe.senses.sense import Sense, Senses, find_neighbors
+from sawe.senses.sense import Senses, find_neighbors
 from sawe.support.arrays import Key
 
 WORDS_PER_BLOCK = 128  # the page unpacks a block when one of its words is opened
 _MAP_STEPS = 400  # along the longer side of a map: about one to a pixel
-_KEYWORDS_IN_LABEL = 3
 
 Json = dict[str, Any]
 
@@ -83,12 +83,8 @@ class Contents:
             "rank": ranks.get(first.word),
             "examined": first.examined,
             "note": first.note,
-            "senses": [{"number": s.number, "share": round(s.share, 4), "label": _label(s)} for s in senses],
+            "senses": [{"number": s.number, "share": round(s.share, 4), "label": gloss(s)} for s in senses],
         }
-
-
-def _label(sense: Sense) -> str:
-    return sense.name or ", ".join(map(str, sense.keywords[:_KEYWORDS_IN_LABEL]))
 
 
 def _details(senses: Senses, places: Mapping[Key, int]) -> list[Json]:

@@ -13,7 +13,7 @@ from sawe.corpus._text import characters_at
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.quoting import quote
 from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
-from sawe.support.arrays import Bytes, Counts, Floats, Mask, offsets_of
+from sawe.support.arrays import Bytes, Counts, Floats, Mask, offsets_of, ranges
 
 _COLUMNS = ("rows", "points", "spans", "marks", "sources", "lines")
 
@@ -106,6 +106,30 @@ class Examples:
         order = np.argsort(rows * len(rows) + rank, kind="stable")[np.count_nonzero(rows < 0) :]
         columns: dict[str, Any] = {name: getattr(self, name)[order] for name in _COLUMNS}
         return replace(self, **{**columns, "rows": rows[order]})
+
+    def of_rows(self, rows: Counts) -> Examples:
+        """Those of these rising `rows`, which are numbered afresh."""
+        starts, stops = np.searchsorted(self.rows, [rows, rows + 1])
+        uses = ranges(starts, stops - starts)
+        columns: dict[str, Any] = {
+            name: a[uses] for name, a in vars(self).items() if name not in ("text", "documents")
+        }
+        columns["rows"] = np.repeat(np.arange(len(rows)), stops - starts)
+        return replace(self, **columns).compact()
+
+    def compact(self) -> Examples:
+        """Without the text and the sources of uses that have gone."""
+        sizes, text = np.diff(self.spans).ravel(), self.text.data
+        kept = b"".join([text[start:stop] for start, stop in self.spans[sizes > 0].tolist()])
+        bounds, sources = offsets_of(sizes), np.zeros_like(self.sources)
+        cited, sources[sizes > 0] = np.unique(self.sources[sizes > 0], return_inverse=True)
+        return replace(
+            self,
+            spans=np.column_stack([bounds[:-1], bounds[1:]]),
+            text=np.frombuffer(kept, np.uint8),
+            sources=sources,
+            documents=[self.documents[each] for each in cited.tolist()],
+        )
 
     def are_capitalised(self, uses: Counts) -> Mask:
         """Whether the word starts with a capital, in each of these quoted uses."""

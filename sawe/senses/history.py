@@ -57,7 +57,7 @@ class Correction:
             tuple([each for each in was if each not in now or action == "merge"] or was),
             tuple([each for each in now if each not in was] or now),
             old.table.take(rows),
-            _examples_of(old.examples, rows),
+            old.examples.of_rows(rows),
             old.statuses[ids],
             np.array(vectors[ids], np.float32),
             new.word_counts[ids],
@@ -78,7 +78,7 @@ class Correction:
         examples = inventory.examples.followed_by(self.examples, len(inventory.table))
         order = rows[np.argsort(both.words[rows], kind="stable")]
         restored = replace(inventory, statuses=statuses).rearranged(both, examples, order)
-        return replace(restored, examples=_compact(restored.examples))
+        return replace(restored, examples=restored.examples.compact())
 
     def __repr__(self) -> str:
         change = f"{', '.join(self.before)} -> " * (self.before != self.after) + ", ".join(self.after)
@@ -167,7 +167,7 @@ def all_examples(inventory: Inventory, history: Sequence[Correction]) -> Example
     for step in history:
         examples, n_rows = examples.followed_by(step.examples, n_rows), n_rows + len(step.table)
     # Compact, as they will be when loaded, so that saving again gives the same bytes.
-    return _compact(inventory.examples).followed_by(examples, len(inventory.table))
+    return inventory.examples.compact().followed_by(examples, len(inventory.table))
 
 
 def with_examples(
@@ -176,7 +176,7 @@ def with_examples(
     """The inverse of `all_examples`."""
     bounds = offsets_of([len(inventory.table), *(len(step.table) for step in history)])
     own, *theirs = (
-        _examples_of(examples, np.arange(start, stop)) if history else examples
+        examples.of_rows(np.arange(start, stop)) if history else examples
         for start, stop in pairwise(bounds.tolist())
     )
     steps = (replace(step, examples=each) for step, each in zip(history, theirs, strict=True))
@@ -190,29 +190,3 @@ def _rows_of(inventory: Inventory, words: Counts | Ids) -> Counts:
 def _titles(inventory: Inventory, rows: Counts) -> list[str]:
     named = zip(map(inventory.key_of, rows.tolist()), inventory.table.names[rows], strict=True)
     return [key if name is None else f"{key} ({name})" for key, name in named]
-
-
-def _examples_of(examples: Examples, rows: Counts) -> Examples:
-    """Those of these rising `rows`, which are numbered afresh."""
-    starts, stops = np.searchsorted(examples.rows, [rows, rows + 1])
-    uses = ranges(starts, stops - starts)
-    columns: dict[str, Any] = {
-        name: a[uses] for name, a in vars(examples).items() if name not in ("text", "documents")
-    }
-    columns["rows"] = np.repeat(np.arange(len(rows)), stops - starts)
-    return _compact(replace(examples, **columns))
-
-
-def _compact(examples: Examples) -> Examples:
-    """Without the text and the sources of uses that have gone."""
-    sizes, text = np.diff(examples.spans).ravel(), examples.text.data
-    kept = b"".join([text[start:stop] for start, stop in examples.spans[sizes > 0].tolist()])
-    bounds, sources = offsets_of(sizes), np.zeros_like(examples.sources)
-    cited, sources[sizes > 0] = np.unique(examples.sources[sizes > 0], return_inverse=True)
-    return replace(
-        examples,
-        spans=np.column_stack([bounds[:-1], bounds[1:]]),
-        text=np.frombuffer(kept, np.uint8),
-        sources=sources,
-        documents=[examples.documents[each] for each in cited.tolist()],
-    )

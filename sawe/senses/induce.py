@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -48,6 +48,7 @@ def induce_senses(run: Run, scope: Scope, clusterer: Clusterer, passes: Schedule
     del found
     labels, counts = count_senses(draft, run, scope, has_passes=passes.n_passes > 0)
     inventory = _numbered(_counted(draft, known, renewed, scope.counted, counts, labels), known, renewed)
+    del draft
     kinds, words = find_kinds(inventory, run.text.distinct, renewed, run.workers), inventory.table.words
     inventory.table.kinds[renewed[words]] = kinds[words[renewed[words]]]
 
@@ -119,15 +120,16 @@ def _over_samples(
 def _gathered(parts: Iterator[Found], like: SenseTable) -> Found:
     empty = like.take(np.arange(0))
     tables, picks, n_rows = [empty], [Picks(np.arange(0), np.zeros((0, 2), np.float32), np.arange(0))], 0
-    representatives = bytearray()  # a stream rule's are too many to hold both in parts and joined
+    large = {"vectors": bytearray(), "representatives": bytearray()}  # too much to hold in parts and joined
+    nothing = {name: getattr(empty, name) for name in large}
     for table, own in parts:
-        representatives += table.representatives.tobytes()
-        tables.append(replace(table, representatives=empty.representatives))
+        for name, data in large.items():
+            data += getattr(table, name).tobytes()
+        tables.append(replace(table, **nothing))
         picks.append(own._replace(rows=own.rows + n_rows))
         n_rows += len(table)
-    rows = np.frombuffer(representatives, np.float32).reshape(-1, empty.representatives.shape[1])
-    joined = replace(SenseTable.joined(tables), representatives=rows)
-    return joined, Picks(*map(np.concatenate, zip(*picks, strict=True)))
+    whole: Any = {n: np.frombuffer(large[n], np.float32).reshape(-1, nothing[n].shape[1]) for n in large}
+    return replace(SenseTable.joined(tables), **whole), Picks(*map(np.concatenate, zip(*picks, strict=True)))
 
 
 def _with_found(known: Inventory, renewed: Mask, found: Found, scope: Scope, corpus: Corpus) -> Inventory:

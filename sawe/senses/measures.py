@@ -3,7 +3,7 @@
 import numpy as np
 
 from sawe.senses.inventory import Inventory
-from sawe.support.arrays import Doubles, Floats
+from sawe.support.arrays import Doubles, Floats, Key
 from sawe.vectors.cosine import unit
 
 METRICS = ("globalSim", "avgSim", "maxSim", "avgSimC", "localSim")
@@ -36,3 +36,14 @@ def ambiguities(inventory: Inventory) -> Doubles:
         means = np.add.reduceat(unit(table.vectors[rows]) * weights[:, None].astype(np.float32), starts)
         distances[words] = np.maximum(np.add.reduceat(weights, starts) ** 2 - np.square(means).sum(axis=1), 0)
     return distances
+
+
+def most_ambiguous(
+    inventory: Inventory, topn: int | None, min_count: int, names: bool | None
+) -> list[tuple[Key, float]]:
+    """As `SenseWord2Vec.most_ambiguous`."""
+    scores, counts = ambiguities(inventory), inventory.word_counts
+    is_listed = names is None or (inventory.table.kinds[inventory.offsets[:-1]] > 0) == names
+    words = np.flatnonzero(inventory.is_split[:-2] & is_listed & (counts >= min_count))
+    words = words[np.argsort(-scores[words], kind="stable")]
+    return [(inventory.words[word], float(scores[word])) for word in words[:topn]]
