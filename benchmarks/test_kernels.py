@@ -38,12 +38,12 @@ def words():
 
 def random_rows(core, size):
     matrix = simd.padded(np.random.default_rng(0).random((N_WORDS, size), np.float32) / size, core.N_LANES)
-    return core.Rows(matrix, np.zeros(0, np.int32), np.full(N_WORDS, -1, np.int16))
+    return core.Rows(matrix, np.zeros(0, np.int32))
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_train(benchmark, core, words, case):
-    settings = {"paths": None, "gains": np.ones(N_WORDS, np.float32), "learn_outputs": True} | CASES[case]
+    settings = {"paths": None, "gains": np.ones(1, np.float32), "learn_outputs": True} | CASES[case]
     size = settings.pop("size")
     inputs, outputs = random_rows(core, size), random_rows(core, size)
     fixed = {"shrink_windows": True, "cbow_mean": True, "count_loss": False, "stop": np.zeros(1, np.uint8)}

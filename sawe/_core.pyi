@@ -37,11 +37,9 @@ class Rows:
         Updated in place, without locks.
     hot : (n_hot,)
         The rows of which this view trains private copies, to be merged into `shared` now and then.
-    slots : (n_rows,)
-        Each row's place in `hot`, or -1.
     """
 
-    def __init__(self, shared: Floats, hot: Ids, slots: NDArray[np.int16]) -> None: ...
+    def __init__(self, shared: Floats, hot: Ids) -> None: ...
 
 @final
 class Noise:
@@ -62,10 +60,10 @@ class Learner:
         The `alias_table` of noise words, and how many of them each prediction takes.
     paths
         The tree of hierarchical softmax, as in `sawe.training.huffman.Paths`, or None.
-    gains : (n_input_rows,)
-        Scales the updates of each input row; 0 locks it.
+    gains : (n_input_rows,) or (1,)
+        Scales the updates of each input row, or of all; 0 locks it.
     window, shrink_windows
-        The farthest context word, and whether to draw each window's reach from 1 up to that.
+        The farthest context word, and whether windows take each reach from 1 up to that.
     skip_gram, cbow_mean
         Predict from each word of the window; or else from their mean or their sum.
     learn_outputs
@@ -114,11 +112,11 @@ class Learner:
         first_rate, last_rate
             The learning rate goes evenly from one to the other.
         most_pairs
-            The most pairs of a centre and a context word that skip-gram may train at once.
+            The most pairs that may push on one output row at once. Fewer make steps smaller.
         n_merges
             How many times in the block private rows are merged.
         seed
-            Decides the reaches and the noise words.
+            Decides the first reach and the noise words.
         """
 
 def add_to_slot(words: Ids, slot: int, fillers: Floats, sums: Floats) -> None:

@@ -3,12 +3,11 @@
 cimport cython
 from libc.math cimport fabsf, logf, powf, sqrtf
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport labs
 
 from sawe._kernels.tiles cimport (
-    BREAK, GIVE, LANES, TAKE, Exchange, Mixture, Row, Upcoming, add_rows, add_scaled, below, clear, dot,
-    dot_rows, exchange, expect, fetch_upcoming, has_avx2, has_avx512, mixture, next_random, prefetch,
-    set_scaled, sigmoid, splat, square_rows, vec, vmax, vmin,
+    BREAK, GIVE, IN_ORDER, LANES, TAKE, Exchange, Row, Upcoming, add_rows, add_scaled, below, between, clear,
+    dot, dot_rows, dot_tile, exchange, expect, fetch_one, has_avx2, has_avx512, mixture, next_random, prefetch,
+    repeat4, set_scaled, sigmoid, splat, square_rows, vec, vmax, vmin,
 )
 
 import numpy as np
@@ -30,5 +29,7 @@ def aligned_zeros(Py_ssize_t n_rows, Py_ssize_t width):
 
 include "_kernels/rows.pxi"
 include "_kernels/draws.pxi"
+include "_kernels/step.pxi"
+include "_kernels/windows.pxi"
 include "_kernels/train.pxi"
 include "_kernels/ice.pxi"

@@ -1,7 +1,7 @@
 # The random draws of training: which tokens are kept, and which words serve as noise.
 
 cdef enum:
-    NOISE_BATCH = 512
+    NOISE_BATCH = 128
     NOISE_POOL = 61  # a prime, so that every place in it is renewed equally often
 
 
@@ -39,6 +39,11 @@ def alias_table(const double[::1] weights):
     return table
 
 
+cdef struct Drawn:
+    Row row
+    int32_t word
+
+
 @cython.final
 cdef class Noise:
     """The output rows of noise words, dealt in turn from a pool in which each stays for `n_uses` deals.
@@ -49,8 +54,8 @@ cdef class Noise:
     cdef Rows outputs
     cdef const uint32_t[:, ::1] alias
     cdef uint64_t random
-    cdef Row drawn[NOISE_BATCH]
-    cdef Row pool[NOISE_POOL]
+    cdef Drawn drawn[NOISE_BATCH]
+    cdef Drawn pool[NOISE_POOL]
     cdef int n_drawn, place, n_uses, until_renewal
 
     def __init__(self, Rows outputs, alias, int n_uses):
@@ -64,28 +69,28 @@ cdef class Noise:
             self.n_drawn -= 1
             self.pool[i] = self.drawn[self.n_drawn]
 
-    cdef inline Row deal(self, Upcoming* upcoming) noexcept nogil:
-        cdef Row row = self.pool[self.place]
+    cdef inline Drawn deal(self, Upcoming* upcoming) noexcept nogil:
+        cdef Drawn dealt = self.pool[self.place]
         self.until_renewal -= 1
         if self.until_renewal == 0:
             if self.n_drawn == 0:
                 self.draw()
             self.n_drawn -= 1
             self.pool[self.place], self.until_renewal = self.drawn[self.n_drawn], self.n_uses
-            expect(upcoming, self.drawn[self.n_drawn])
+            expect(upcoming, self.drawn[self.n_drawn].row)
         self.place = self.place + 1 if self.place + 1 < NOISE_POOL else 0
-        return row
+        return dealt
 
     cdef void draw(self) noexcept nogil:
         """Draw many words at once, in stages without branches, so that their look-ups overlap."""
-        cdef int32_t words[NOISE_BATCH]
-        cdef uint64_t bits
-        cdef int32_t i, word, use_alias
+        cdef uint64_t bits[NOISE_BATCH]
+        cdef int32_t i, word, use_alias, n_words = self.alias.shape[0]
         for i in range(NOISE_BATCH):
-            bits = next_random(&self.random)
-            word = below(bits, self.alias.shape[0])
-            use_alias = <uint32_t>bits >= self.alias[word, 0]
-            words[i] = word + use_alias * (<int32_t>self.alias[word, 1] - word)
+            bits[i] = next_random(&self.random)
+            prefetch(&self.alias[below(bits[i], n_words), 0])
         for i in range(NOISE_BATCH):
-            self.drawn[i] = self.outputs.row(words[i])
+            word = below(bits[i], n_words)
+            use_alias = <uint32_t>bits[i] >= self.alias[word, 0]
+            word += use_alias * (<int32_t>self.alias[word, 1] - word)
+            self.drawn[i] = Drawn(row_of(self.outputs.map, word), word)
         self.n_drawn = NOISE_BATCH

@@ -1,33 +1,41 @@
 # One thread's view of a weight matrix that all threads update.
 
 
+# Where each row is. `slots` holds a row's place among the private ones, or -1. It stays in cache by covering
+# only the rows from the first hot one to the last; its final place stands for all others.
+cdef struct RowMap:
+    size_t shared, copies, row_size
+    const int32_t* slots
+    uint32_t first_hot, final_slot
+
+
+cdef inline Row row_of(const RowMap rows, uint32_t index) noexcept nogil:
+    cdef Py_ssize_t slot = rows.slots[min(index - rows.first_hot, rows.final_slot)]
+    cdef size_t shared = rows.shared + index * rows.row_size, copy = rows.copies + slot * rows.row_size
+    return <Row>(shared + ((copy - shared) & -<size_t>(slot >= 0)))  # a branch here would be a coin toss
+
+
 @cython.final
 cdef class Rows:
-    """A shared matrix, with private copies of the rows that threads would otherwise fight over.
-
-    `slots[row]` is the row's place in `hot`, or -1. Rows are padded to whole registers.
-    """
+    """A shared matrix, with private copies of the `hot` rows, which threads would otherwise fight over."""
 
     cdef float[:, ::1] shared, private, snapshot
-    cdef const int32_t[::1] hot
-    cdef const int16_t[::1] slots
+    cdef const int32_t[::1] hot, slots
     cdef int n_vecs
-    cdef size_t private_start
+    cdef RowMap map
 
-    def __init__(self, float[:, ::1] shared, const int32_t[::1] hot, const int16_t[::1] slots):
-        if shared.shape[1] % LANES or slots.shape[0] != shared.shape[0]:
-            raise ValueError(f"expected rows padded to {LANES} floats, and a slot for each")
-        self.shared, self.hot, self.slots = shared, hot, slots
-        self.n_vecs = shared.shape[1] // LANES
-        self.private = private = aligned_zeros(hot.shape[0], shared.shape[1])
-        self.private_start = private.ctypes.data
-        self.snapshot = aligned_zeros(hot.shape[0], shared.shape[1])
-
-    cdef inline Row row(self, int32_t index) noexcept nogil:
-        cdef int slot = self.slots[index]
-        cdef size_t shared = <size_t>&self.shared[index, 0]
-        cdef size_t private = self.private_start + slot * self.n_vecs * sizeof(vec)
-        return <Row>(shared + (slot >= 0) * (private - shared))  # a branch here would be a coin toss
+    def __init__(self, shared, hot):
+        self.shared, self.hot, self.n_vecs = shared, hot, shared.shape[1] // LANES
+        if shared.shape[1] % LANES:
+            raise ValueError(f"expected rows padded to {LANES} floats")
+        first_hot = int(hot.min(initial=len(shared)))
+        self.slots = slots = np.full(hot.max(initial=first_hot) - first_hot + 2, -1, np.int32)
+        slots[hot - first_hot] = np.arange(len(hot))
+        self.private = private = aligned_zeros(len(hot), shared.shape[1])
+        self.snapshot = aligned_zeros(len(hot), shared.shape[1])
+        self.map.shared, self.map.copies = shared.ctypes.data, private.ctypes.data
+        self.map.row_size, self.map.slots = self.n_vecs * sizeof(vec), &self.slots[0]
+        self.map.first_hot, self.map.final_slot = first_hot, len(slots) - 1
 
     cdef void check_out(self) noexcept nogil:
         cdef int slot

@@ -9,6 +9,7 @@ cdef extern from "vec.h" nogil:
     ctypedef float vec
     enum: LANES
     vec splat(float value)
+    vec repeat4(float a, float b, float c, float d)
     vec vmin(vec a, vec b)
     vec vmax(vec a, vec b)
     float vsum(vec v)
@@ -24,33 +25,26 @@ cdef enum:
 
 ctypedef vec* Row
 
-# Rows that will be needed soon. Each tile fetches one as it sweeps: a burst would stall on the
-# processor's few miss buffers.
+# Rows that will be needed soon. Each tile fetches one: a burst would stall on the processor's few
+# miss buffers.
 cdef struct Upcoming:
     Row rows[MAX_UPCOMING]
     int count
 
 
 cdef inline void expect(Upcoming* upcoming, Row row) noexcept nogil:
-    if upcoming.count < MAX_UPCOMING:
-        upcoming.rows[upcoming.count] = row
-        upcoming.count += 1
+    upcoming.rows[upcoming.count] = row
+    upcoming.count += upcoming.count < MAX_UPCOMING - 1
 
 
-cdef inline void fetch_upcoming(Upcoming* upcoming, int n_vecs) noexcept nogil:
-    """Fetch the rows that no tile took."""
-    cdef int i, k
-    for i in range(upcoming.count):
+cdef inline void fetch_one(Upcoming* upcoming, int n_vecs) noexcept nogil:
+    cdef const float* row
+    cdef Py_ssize_t k
+    if upcoming != NULL and upcoming.count:
+        upcoming.count -= 1
+        row = <float*>upcoming.rows[upcoming.count]
         for k in range((n_vecs * LANES + 15) >> 4):
-            prefetch(<float*>upcoming.rows[i] + 16 * k)
-    upcoming.count = 0
-
-
-cdef inline Row next_upcoming(Upcoming* upcoming, Row otherwise) noexcept nogil:
-    if upcoming == NULL or upcoming.count == 0:
-        return otherwise
-    upcoming.count -= 1
-    return upcoming.rows[upcoming.count]
+            prefetch(row + 16 * k)
 
 
 cdef inline int tile_height(int n_left, int tallest) noexcept nogil:
@@ -61,7 +55,7 @@ cdef inline int tile_height(int n_left, int tallest) noexcept nogil:
 
 
 cdef inline void dot_tile(
-    const int height, const int width, Row* left, Row* right, int n_vecs, float* dots, int pitch, Row ahead
+    const int height, const int width, Row* left, Row* right, int n_vecs, float* dots, int pitch
 ) noexcept nogil:
     cdef vec sums[4][8]
     cdef vec column
@@ -71,7 +65,6 @@ cdef inline void dot_tile(
         for j in range(width):
             sums[i][j] = splat(0)
     for k in range(n_vecs):
-        prefetch(ahead + k)
         for j in range(width):
             column = right[j][k]
             for i in range(height):
@@ -87,25 +80,24 @@ cdef inline void dot_rows(
 ) noexcept nogil:
     """dots[i * pitch + j] = left[i] . right[j]. `right` and each row of `dots` need three spare places."""
     cdef int i = 0, j, height
-    cdef Row ahead
     for j in range(n_right, (n_right + 3) & ~3):
         right[j] = right[0]
     while i < n_left:
         height = tile_height(n_left - i, 4 if LANES == 16 else 3)
         j = 0
         while j < n_right:
-            ahead = next_upcoming(upcoming, left[i])
+            fetch_one(upcoming, n_vecs)
             if LANES == 16 and height == 4:
-                dot_tile(4, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(4, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch)
             elif height == 3:
-                dot_tile(3, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(3, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch)
             elif height == 2:
-                dot_tile(2, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(2, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch)
             elif n_right - j > 4:
-                dot_tile(1, 8, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(1, 8, left + i, right + j, n_vecs, dots + i * pitch + j, pitch)
                 j += 4
             else:
-                dot_tile(1, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch, ahead)
+                dot_tile(1, 4, left + i, right + j, n_vecs, dots + i * pitch + j, pitch)
             j += 4
         i += height
 
@@ -146,16 +138,12 @@ cdef inline Mixture mixture(
     return Mixture(targets, sources, n_sources, weights, target_pitch, source_pitch)
 
 
-cdef inline void add_tile(
-    const int height, const int width, const Mixture mix, Py_ssize_t start, Row ahead
-) noexcept nogil:
+cdef inline void add_tile(const int height, const int width, const Mixture mix, Py_ssize_t start) noexcept nogil:
     cdef vec sums[4][8]
     cdef vec weight
     cdef Row row
     cdef int i, k
     cdef Py_ssize_t j
-    for k in range(width):
-        prefetch(ahead + start + k)
     for i in range(height):
         for k in range(width):
             sums[i][k] = splat(0)
@@ -171,102 +159,114 @@ cdef inline void add_tile(
             row[k] += sums[i][k]
 
 
-cdef inline void add_strip(
-    const int height, const int width, const Mixture mix, int n_vecs, Row ahead
-) noexcept nogil:
+cdef inline void add_strip(const int height, const int width, const Mixture mix, int n_vecs) noexcept nogil:
     cdef Py_ssize_t start = 0
     while start + width <= n_vecs:
-        add_tile(height, width, mix, start, ahead)
+        add_tile(height, width, mix, start)
         start += width
     if width > 4 and start + 4 <= n_vecs:
-        add_tile(height, 4, mix, start, ahead)
+        add_tile(height, 4, mix, start)
         start += 4
     if start + 2 <= n_vecs:
-        add_tile(height, 2, mix, start, ahead)
+        add_tile(height, 2, mix, start)
         start += 2
     if start < n_vecs:
-        add_tile(height, 1, mix, start, ahead)
+        add_tile(height, 1, mix, start)
 
 
 cdef inline void add_rows(Mixture mix, int n_targets, int n_vecs, Upcoming* upcoming) noexcept nogil:
     cdef int height
-    cdef Row ahead
     while n_targets > 0:
         height = tile_height(n_targets, 4)
-        ahead = next_upcoming(upcoming, mix.targets[0])
+        fetch_one(upcoming, n_vecs)
         if height == 4:
-            add_strip(4, 4 if LANES == 16 else 3, mix, n_vecs, ahead)
+            add_strip(4, 4 if LANES == 16 else 3, mix, n_vecs)
         elif height == 3:
-            add_strip(3, 4 if LANES == 16 else 3, mix, n_vecs, ahead)
+            add_strip(3, 4 if LANES == 16 else 3, mix, n_vecs)
         elif height == 2:
-            add_strip(2, 4, mix, n_vecs, ahead)
+            add_strip(2, 4, mix, n_vecs)
         else:
-            add_strip(1, 8, mix, n_vecs, ahead)
+            add_strip(1, 8, mix, n_vecs)
         mix.targets += height
         mix.weights += height * mix.target_pitch
         n_targets -= height
 
 
-# The ways in which one vector meets several rows, each with a weight.
+# The ways in which a few vectors meet many rows. Row j and vector i have weights[j * height + i].
 cdef enum:
-    TAKE = 1  # taken += weight * row
-    GIVE = 2  # then row += weight * scale * given
+    TAKE = 1  # taken[i] += gains[i] * weight * row
+    GIVE = 2  # row += weight * given[i]
+    IN_ORDER = 4  # with both: vector i takes the row as those before it have left it
 
 
 cdef struct Exchange:
-    Row taken
-    Row given
-    float scale
+    Row* taken
+    const float* gains
+    Row* given
     Row* rows
     Py_ssize_t n_rows
     const float* weights
-    Py_ssize_t pitch  # of the weights; 0 if one serves all rows
+
+
+cdef inline Exchange between(
+    Row* taken, const float* gains, Row* given, Row* rows, Py_ssize_t n_rows, const float* weights
+) noexcept nogil:
+    return Exchange(taken, gains, given, rows, n_rows, weights)
 
 
 cdef inline void exchange_tile(
-    const int ways, const int width, const Exchange parts, Py_ssize_t start, Row ahead
+    const int ways, const int height, const int width, const Exchange parts, Py_ssize_t start
 ) noexcept nogil:
-    cdef vec taken[7]
-    cdef vec given[7]
-    cdef vec weight, value
+    cdef vec taken[4][7]
+    cdef vec given[4][7]
+    cdef vec values[7]
+    cdef vec sums[7]
+    cdef vec weight
     cdef Row row
-    cdef int k
+    cdef int i, k
     cdef Py_ssize_t j
-    for k in range(width):
-        prefetch(ahead + start + k)
-        taken[k] = splat(0)
-        given[k] = splat(parts.scale) * parts.given[start + k] if ways & GIVE else splat(0)
-    for j in range(parts.n_rows):
-        row, weight = parts.rows[j] + start, splat(parts.weights[j * parts.pitch])
+    for i in range(height):
         for k in range(width):
-            value = row[k]
-            taken[k] += weight * value
-            if ways & GIVE:
-                row[k] = value + weight * given[k]
-    for k in range(width if ways & TAKE else 0):
-        parts.taken[start + k] += taken[k]
+            taken[i][k] = splat(0)
+            given[i][k] = parts.given[i][start + k] if ways & GIVE else splat(0)
+    for j in range(parts.n_rows):
+        row = parts.rows[j] + start
+        for k in range(width):
+            values[k] = sums[k] = row[k]
+        for i in range(height):
+            weight = splat(parts.weights[j * height + i])
+            for k in range(width):
+                taken[i][k] += weight * (sums[k] if ways & IN_ORDER else values[k])
+                if ways & GIVE:
+                    sums[k] += weight * given[i][k]
+        for k in range(width if ways & GIVE else 0):
+            row[k] = sums[k]
+    for i in range(height if ways & TAKE else 0):
+        row, weight = parts.taken[i] + start, splat(parts.gains[i])
+        for k in range(width):
+            row[k] += weight * taken[i][k]
 
 
 cdef inline void exchange(
-    const int ways, const Exchange parts, int n_vecs, Upcoming* upcoming
+    const int ways, const int height, const Exchange parts, int n_vecs, Upcoming* upcoming
 ) noexcept nogil:
-    """With one vector there is no product to tile, so both updates share one sweep over the rows."""
+    """The vectors stay in registers, so one sweep over the rows makes both updates."""
+    cdef int room = (24 if LANES == 16 else 12) // (height * (2 if ways & TAKE and ways & GIVE else 1))
+    cdef int width = min(room, 7 if height == 1 else 4)
     cdef Py_ssize_t start = 0
-    cdef Row ahead = next_upcoming(upcoming, parts.rows[0])
-    while start + 7 <= n_vecs:
-        exchange_tile(ways, 7, parts, start, ahead)
-        start += 7
-    if start + 6 == n_vecs:
-        exchange_tile(ways, 6, parts, start, ahead)
-        start += 6
-    if start + 4 <= n_vecs:
-        exchange_tile(ways, 4, parts, start, ahead)
-        start += 4
-    if start + 2 <= n_vecs:
-        exchange_tile(ways, 2, parts, start, ahead)
+    while start + width <= n_vecs:
+        fetch_one(upcoming, n_vecs)
+        exchange_tile(ways, height, width, parts, start)
+        start += width
+    if width > 3 and start + 3 <= n_vecs:
+        fetch_one(upcoming, n_vecs)
+        exchange_tile(ways, height, 3, parts, start)
+        start += 3
+    if width > 2 and start + 2 <= n_vecs:
+        exchange_tile(ways, height, 2, parts, start)
         start += 2
-    if start < n_vecs:
-        exchange_tile(ways, 1, parts, start, ahead)
+    if width > 1 and start < n_vecs:
+        exchange_tile(ways, height, 1, parts, start)
 
 
 cdef inline float dot(const vec* a, const vec* b, int n_vecs) noexcept nogil:

@@ -1,37 +1,19 @@
-# The training kernel. A step takes inputs, output rows and labels; negative sampling and hierarchical
-# softmax each add output rows. Skip-gram's inputs are the windows of a few neighbouring centre words, which
-# share their noise words. CBOW's one input is the mean of a window.
+# Which pairs go into each step. The tokens of a block are taken four at a time. Skip-gram's inputs are their
+# rows, which predict the words of their windows. CBOW's are the means of their windows, which predict the
+# four words. Either way, the four share their noise words.
 
 cdef enum:
-    MAX_CENTRES = 6
-    MAX_INPUTS = 24  # in one step; more are taken in turns, as are outputs
-    MAX_OUTPUTS = 16
-    CBOW_NOISE_USES = 6
-    LARGEST_SCORE = 7  # errors fade out over the last unit before it
+    MAX_TARGETS = 24  # words to predict in one step; wider windows are taken in turns
+    NOISE_WEIGHT = 3  # of an input's pairs, those that one noise word serves; more costs analogies
+    NOISE_USES = 4  # the steps for which a noise word is kept
+    AHEAD = 8  # how many tokens early a row is asked for
     CACHED_DEPTH = 8  # of the tree: the nodes near the root need no prefetching
+    N_MARKS = 4096
 
 
-cdef inline int equal_turns(Py_ssize_t n, int most) noexcept nogil:
+cdef inline int equal_turns(int n, int most) noexcept nogil:
     """The size of the fewest equal turns, of at most `most`, that cover `n`."""
-    return (n - 1) // ((n - 1) // most + 1) + 1
-
-
-# For each position of a block: the word to predict, and the input row and its gain.
-cdef struct Block:
-    const int32_t* words
-    Row* rows
-    float* gains
-    Py_ssize_t size
-
-
-# Centres `first` to `last` of the line from `start` to `end`, whose windows reach `reach` to each side.
-cdef struct Group:
-    Py_ssize_t start, first, last, end, reach
-
-
-cdef inline void swap_inputs(Block block, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-    block.rows[a], block.rows[b] = block.rows[b], block.rows[a]
-    block.gains[a], block.gains[b] = block.gains[b], block.gains[a]
+    return n if n <= most else (n - 1) // ((n - 1) // most + 1) + 1
 
 
 @cython.final
@@ -44,25 +26,14 @@ cdef class Learner:
     cdef const int32_t[::1] path_nodes
     cdef const uint8_t[::1] path_turns, stop
     cdef const float[::1] gains
-    cdef int n_vecs, window, negative, most_pairs
-    cdef bint skip_gram, cbow_mean, shrink_windows, learn_outputs, count_loss, has_tree
-    cdef Block block
-    cdef uint64_t random
-    cdef double loss
-    cdef float rate
-
-    cdef float[:, ::1] scratch
-    cdef Row before[MAX_INPUTS]  # skip-gram's inputs as the step found them
-    cdef Row mean, gradient  # CBOW's input, and the change to it
-
-    cdef int n_centres, n_inputs, n_outputs
-    cdef Row input_rows[MAX_INPUTS]
-    cdef float input_gains[MAX_INPUTS]
-    cdef float in_window[MAX_INPUTS][MAX_CENTRES]  # 1 if the input is in the centre's window
-    cdef Row output_rows[MAX_OUTPUTS]
-    cdef float labels[MAX_OUTPUTS]
-    cdef float serves[MAX_CENTRES][MAX_OUTPUTS]  # 1 if the output counts for the centre
-    cdef Upcoming upcoming
+    cdef int window, reach, negative, most_pairs, n_tokens
+    cdef bint skip_gram, cbow_mean, shrink_windows, has_tree
+    cdef Token* tokens
+    cdef Step step
+    cdef float[:, ::1] scratch  # CBOW's means, the changes to them, and a row of zeros
+    cdef Row zeros
+    cdef uint8_t marks[N_MARKS]  # by the low bits of a word: `mark`, if the step may predict it
+    cdef uint8_t mark
 
     def __init__(
         self, Rows inputs, *, Rows outputs, alias, int negative, Rows nodes, paths, gains, int window,
@@ -70,18 +41,19 @@ cdef class Learner:
     ):
         cdef int i
         self.inputs, self.outputs, self.nodes, self.gains = inputs, outputs, nodes, gains
-        self.noise, self.negative = Noise(outputs, alias, 1 if skip_gram else CBOW_NOISE_USES), negative
+        self.noise, self.negative = Noise(outputs, alias, NOISE_USES), negative
         self.has_tree = paths is not None
         if self.has_tree:
             self.path_offsets, self.path_nodes, self.path_turns = paths
-        self.window, self.shrink_windows = window, shrink_windows
+        self.window, self.shrink_windows, self.stop = window, shrink_windows, stop
         self.skip_gram, self.cbow_mean = skip_gram, cbow_mean
-        self.learn_outputs, self.count_loss, self.stop = learn_outputs, count_loss, stop
-        self.n_vecs = inputs.n_vecs
-        self.scratch = aligned_zeros(MAX_INPUTS, self.n_vecs * LANES)
-        for i in range(MAX_INPUTS):
-            self.before[i] = <Row>&self.scratch[i, 0]
-        self.mean, self.gradient = self.before[0], self.before[1]
+        self.step.learn_outputs, self.step.count_loss = learn_outputs, count_loss
+        self.step.n_vecs = inputs.n_vecs
+        self.scratch = aligned_zeros(2 * HEIGHT + 1, inputs.n_vecs * LANES)
+        self.zeros = <Row>&self.scratch[2 * HEIGHT, 0]
+        for i in range(HEIGHT):
+            self.step.inputs[i] = <Row>&self.scratch[i, 0]
+            self.step.changed[i], self.step.gains[i] = <Row>&self.scratch[HEIGHT + i, 0], 1
 
     def train(
         self,
@@ -94,25 +66,41 @@ cdef class Learner:
         uint64_t seed,
     ):
         """Train on a block: `words` are predicted, from the input `rows` around them. Returns the loss."""
-        cdef Py_ssize_t n = words.shape[0], position
-        if rows.shape[0] != n:
+        if rows.shape[0] != words.shape[0]:
             raise ValueError("expected one input row for each word")
-        if n == 0:
-            return 0.0
-        cdef size_t[::1] addresses = np.empty(n, np.uintp)
-        cdef float[::1] gains = np.empty(n, np.float32)
-        self.block = Block(&words[0], <Row*>&addresses[0], &gains[0], n)
-        self.random, self.loss, self.most_pairs = seed, 0, max(most_pairs, 1)
+        cdef uint8_t[::1] room = np.empty((words.shape[0] + 1) * sizeof(Token), np.uint8)
+        self.tokens = <Token*>&room[0]
+        self.step.loss, self.most_pairs = 0, max(most_pairs, 1)
+        self.reach = 1 + below(next_random(&seed), self.window) if self.shrink_windows else self.window
         with nogil:
-            for position in range(n):
-                self.block.rows[position] = self.inputs.row(max(rows[position], 0))
-                self.block.gains[position] = self.gains[max(rows[position], 0)]
+            self.list_tokens(words, rows)
             if self.negative:
-                self.noise.restart(next_random(&self.random))
+                self.noise.restart(next_random(&seed))
             self.check_out()
-            self.sweep(first_rate, last_rate, n // n_merges + 1)
+            self.sweep(first_rate, last_rate, self.n_tokens // n_merges + 1)
             self.check_in()
-        return self.loss
+        return self.step.loss
+
+    cdef void list_tokens(self, const int32_t[::1] words, const int32_t[::1] rows) noexcept nogil:
+        cdef int n = 0, start = 0, end, i, first, last_gain = self.gains.shape[0] - 1
+        cdef RowMap inputs = self.inputs.map, outputs = self.outputs.map
+        cdef Token* token
+        while start < words.shape[0]:
+            end, first = start, n
+            while end < words.shape[0] and words[end] != BREAK:
+                end += 1
+            for i in range(start, end if end - start > 1 else start):
+                token = self.tokens + n
+                token.word, token.start, token.end = words[i], first, first + end - start
+                token.input, token.gain = row_of(inputs, rows[i]), self.gains[min(rows[i], last_gain)]
+                if self.negative:
+                    token.output = row_of(outputs, token.word)
+                if self.has_tree:
+                    token.path = self.path_offsets[token.word]
+                    token.depth = self.path_offsets[token.word + 1] - token.path
+                n += 1
+            start = end + 1
+        self.n_tokens = n
 
     cdef void check_out(self) noexcept nogil:
         self.inputs.check_out()
@@ -124,220 +112,219 @@ cdef class Learner:
         self.outputs.check_in()
         self.nodes.check_in()
 
-    cdef void sweep(self, float first_rate, float last_rate, Py_ssize_t merge_every) noexcept nogil:
-        cdef Py_ssize_t n = self.block.size, run_end, size, next_merge = merge_every
+    cdef void sweep(self, float first_rate, float last_rate, int merge_every) noexcept nogil:
+        cdef int place = 0, first, i, next_merge = merge_every
+        cdef float slope = (last_rate - first_rate) / max(self.n_tokens, 1)
         cdef Group group
-        group.start, group.reach = 0, self.window
-        while group.start < n:
-            group.end = group.last = group.start
-            while group.end < n and self.block.words[group.end] != BREAK:
-                group.end += 1
-            while group.last < group.end and group.end - group.start > 1 and not self.stop[0]:
-                if group.last > next_merge:
-                    self.check_in()
-                    self.check_out()
-                    next_merge += merge_every
-                # A run of centres shares one reach; the reach decides how many of them fit in a step.
-                run_end = min(group.last + MAX_CENTRES, group.end)
-                if self.shrink_windows:
-                    group.reach = 1 + below(next_random(&self.random), self.window)
-                size = equal_turns(run_end - group.last, self.most_centres(&group))
-                self.rate = first_rate + (last_rate - first_rate) * group.last / n
-                while group.last < run_end:
-                    group.first, group.last = group.last, min(group.last + size, run_end)
-                    self.expect_after(&group)
-                    if self.skip_gram:
-                        self.learn_skip_gram(&group)
-                    else:
-                        self.learn_cbow(&group)
-                    fetch_upcoming(&self.upcoming, self.n_vecs)
-            group.start = group.end + 1
+        while place < self.n_tokens and not self.stop[0]:
+            if place > next_merge:
+                self.check_in()
+                self.check_out()
+                next_merge += merge_every
+            self.step.rate = first_rate + slope * place
+            first, place = place, self.gather(place, &group)
+            if group.size == 0:
+                break
+            self.expect_after(first, place)
+            if not self.skip_gram:
+                self.learn_cbow(&group)
+            else:
+                for i in range(group.size if self.has_tree else 0):
+                    self.learn_path_from_window(&group, i)
+                if self.negative:
+                    self.learn_windows(&group)
+            while self.step.upcoming.count:
+                fetch_one(&self.step.upcoming, self.step.n_vecs)
 
-    cdef inline int most_centres(self, const Group* group) noexcept nogil:
-        if self.has_tree or not self.skip_gram:  # each centre has outputs of its own
-            return 1
-        cdef Py_ssize_t n_pairs = min(2 * group.reach, group.end - group.start - 1)
-        return min(MAX_CENTRES, max(1, self.most_pairs // n_pairs))
+    cdef inline int gather(self, int place, Group* group) noexcept nogil:
+        """Fill `group` from `place` on, with windows of one reach. Returns where the next group starts."""
+        cdef int reach = min(self.reach, self.n_tokens), n = 0, i
+        if self.shrink_windows:  # each reach in turn: as even as drawing them, and branches can foresee it
+            self.reach = self.reach - 1 if self.reach > 1 else self.window
+        while n < min(HEIGHT, self.most_pairs) and place < self.n_tokens:
+            if n and place - group.places[n - 1] > self.window:
+                break
+            group.places[n] = place
+            group.lows[n] = max(place - reach, self.tokens[place].start)
+            group.highs[n] = min(place + reach + 1, self.tokens[place].end)
+            n += self.has_tree | self.is_needed(self.tokens + place)
+            place += 1
+        for i in range(n, HEIGHT):
+            group.places[i] = group.lows[i] = group.highs[i] = -1
+        group.size, group.low, group.high = n, group.lows[0], group.highs[max(n - 1, 0)]
+        return place
 
-    cdef inline void expect_after(self, const Group* group) noexcept nogil:
-        """Ask for the rows that as many centres will need, a run from now."""
-        cdef Py_ssize_t position, entering, final = self.block.size - 1
-        cdef int32_t word
-        for position in range(group.first + MAX_CENTRES, min(group.last + MAX_CENTRES, self.block.size)):
-            word, entering = max(self.block.words[position], 0), min(position + self.window, final)
+    cdef inline void expect_after(self, int first, int last) noexcept nogil:
+        """Ask for the rows that as many tokens will need, a little later."""
+        cdef int place, final = self.n_tokens - 1, reach = min(self.window, final)
+        cdef const Token* entering
+        for place in range(first + AHEAD, last + AHEAD):
+            entering = self.tokens + min(place + reach, final)
             if self.is_needed(entering):
-                expect(&self.upcoming, self.block.rows[entering])
+                expect(&self.step.upcoming, entering.input)
             if self.negative:
-                expect(&self.upcoming, self.outputs.row(word))
+                expect(&self.step.upcoming, entering.output)
             if self.has_tree:
-                self.expect_path(word, max(self.block.words[min(position + MAX_CENTRES, final)], 0))
+                self.expect_path(self.tokens + min(place, final), self.tokens + min(place + AHEAD, final))
 
-    cdef inline void expect_path(self, int32_t word, int32_t later) noexcept nogil:
-        """Ask for the deep nodes of `word`, and for the list of those of a `later` word."""
-        cdef int64_t i = self.path_offsets[later + 1] - 1
-        if i >= self.path_offsets[later]:
-            prefetch(&self.path_nodes[i])
-            prefetch(&self.path_nodes[self.path_offsets[later]])
-            prefetch(&self.path_turns[i])
-        for i in range(self.path_offsets[word] + CACHED_DEPTH, self.path_offsets[word + 1]):
-            expect(&self.upcoming, self.nodes.row(self.path_nodes[i]))
+    cdef inline void expect_path(self, const Token* token, const Token* later) noexcept nogil:
+        """Ask for the deep nodes of `token`, and for the list of those of a `later` one."""
+        cdef RowMap nodes = self.nodes.map
+        cdef int64_t i
+        if later.depth:
+            prefetch(&self.path_nodes[later.path])
+            prefetch(&self.path_nodes[later.path + later.depth - 1])
+            prefetch(&self.path_turns[later.path])
+        for i in range(token.path + CACHED_DEPTH, token.path + token.depth):
+            expect(&self.step.upcoming, row_of(nodes, self.path_nodes[i]))
 
-    cdef inline bint is_needed(self, Py_ssize_t position) noexcept nogil:
-        """Whether the input at `position` has any effect."""
-        return self.learn_outputs | (not self.skip_gram) | (self.block.gains[position] != 0)
+    cdef inline bint is_needed(self, const Token* token) noexcept nogil:
+        """Whether its input has any effect."""
+        return self.step.learn_outputs | (not self.skip_gram) | (token.gain != 0)
 
-    cdef void learn_skip_gram(self, const Group* group) noexcept nogil:
-        cdef Py_ssize_t position = max(group.first - group.reach, group.start), distance
-        cdef Py_ssize_t last = min(group.last + group.reach, group.end)
-        cdef int n_centres = group.last - group.first, centre, n
-        cdef int most = MAX_INPUTS if n_centres > 1 else min(self.most_pairs, MAX_INPUTS)
-        most = equal_turns(last - position - (n_centres == 1), most)
-        while position < last:
-            n = 0
-            while position < last and n < most:
-                self.input_rows[n] = self.block.rows[position]
-                self.input_gains[n] = self.block.gains[position]
-                for centre in range(MAX_CENTRES):
-                    distance = labs(position - group.first - centre)
-                    self.in_window[n][centre] = (distance != 0) & (distance <= group.reach)
-                n += self.is_needed(position) & ((n_centres > 1) | (position != group.first))
-                position += 1
-            if n:
-                self.n_inputs = n
-                self.predict(self.block.words + group.first, n_centres)
+    cdef inline void set_input(self, int i, const Token* token) noexcept nogil:
+        """Skip-gram's input `i` is the row of `token`, if there is one."""
+        self.step.inputs[i] = self.step.changed[i] = self.zeros if token == NULL else token.input
+        self.step.gains[i] = 0 if token == NULL else token.gain
+
+    cdef void learn_windows(self, const Group* group) noexcept nogil:
+        """Skip-gram: each token of the group tells the words of its window from noise."""
+        # An input that met many targets at once would overshoot, since each brings its noise.
+        cdef int turn = equal_turns(group.high - group.low, min(HEIGHT + self.most_pairs // 3, MAX_TARGETS))
+        cdef int first = group.low, last, i
+        cdef float n_pairs[HEIGHT]
+        for i in range(HEIGHT):
+            self.set_input(i, self.tokens + group.places[i] if i < group.size else NULL)
+        while first < group.high:
+            last = min(first + turn, group.high)
+            mark_windows(group, first, last - first, splat(1), self.step.weights)
+            for i in range(HEIGHT):
+                n_pairs[i] = n_in_window(group, i, first, last)
+            self.tell_from_noise(self.tokens + first, last - first, n_pairs, group.size)
+            first = last
 
     cdef void learn_cbow(self, const Group* group) noexcept nogil:
-        cdef Py_ssize_t first = max(group.first - group.reach, group.start)
-        cdef Py_ssize_t n = min(group.last + group.reach, group.end) - first - 1
-        cdef Row* rows = self.block.rows + first + 1
-        cdef float* gains = self.block.gains + first + 1
-        # As in gensim, the window's size divides either the mean or the gradient, never both.
-        cdef float to_mean = <float>1 / n if self.cbow_mean else 1
-        cdef float to_inputs = 1 if self.cbow_mean else <float>1 / n
-        swap_inputs(self.block, first, group.first)  # with the centre set aside, its window is one stretch
-        clear(self.mean, self.n_vecs)
-        clear(self.gradient, self.n_vecs)
-        exchange(TAKE, Exchange(self.mean, NULL, 0, rows, n, &to_mean, 0), self.n_vecs, &self.upcoming)
-        self.predict(self.block.words + group.first, 1)
-        exchange(
-            GIVE, Exchange(NULL, self.gradient, to_inputs, rows, n, gains, 1), self.n_vecs, &self.upcoming
-        )
-        swap_inputs(self.block, first, group.first)
-
-    cdef inline void predict(self, const int32_t* centres, int n_centres) noexcept nogil:
-        """Train the current inputs to tell the centres from noise, and to find them in the tree."""
-        cdef Row targets[MAX_CENTRES]
-        cdef int64_t i
-        cdef int centre, n = 0
-        cdef Row row
-        self.n_centres = n_centres
-        if self.has_tree:
-            for i in range(self.path_offsets[centres[0]], self.path_offsets[centres[0] + 1]):
-                self.serves[0][n] = 1
-                n = self.add_output(n, self.nodes.row(self.path_nodes[i]), 1 - self.path_turns[i])
-        if self.negative:
-            for i in range(n_centres):
-                targets[i] = self.outputs.row(centres[i])
-                for centre in range(n_centres):
-                    self.serves[centre][n] = centre == i
-                n = self.add_output(n, targets[i], 1)
-            for i in range(self.negative):
-                row = self.noise.deal(&self.upcoming)
-                for centre in range(n_centres):
-                    self.serves[centre][n] = row != targets[centre]
-                n = self.add_output(n, row, 0)
-        if n:
-            self.step(n)
-
-    cdef inline int add_output(self, int place, Row row, float label) noexcept nogil:
-        """Returns the next free place, after taking a step if there was none."""
-        self.output_rows[place], self.labels[place] = row, label
-        if place + 1 < MAX_OUTPUTS:
-            return place + 1
-        self.step(MAX_OUTPUTS)
-        return 0
-
-    cdef inline void step(self, int n_outputs) noexcept nogil:
-        cdef int centre, place
-        self.n_outputs = n_outputs
-        if self.skip_gram:
-            for centre in range(self.n_centres):
-                for place in range(n_outputs, MAX_OUTPUTS):  # spare lanes must not add to an input's own part
-                    self.serves[centre][place] = 0
-            self.step_on_windows()
-        else:
-            self.step_on_mean()
-
-    cdef void step_on_windows(self) noexcept nogil:
-        """With G = rate * pairs * (labels - sigmoid(I O')): I += gains * G O and O += G' I.
-
-        pairs[i, j] is the number of centres that have input i in their window and are served by output j.
-
-        Trained pair by pair, an input finds in the outputs the change made by half of the other inputs.
-        That draws the inputs of a window together, which vectors of graphs need. So in half of the steps
-        the outputs move first, and each input takes their whole change, less its own part in it.
-        """
-        cdef int n_inputs = self.n_inputs, n_outputs = self.n_outputs, n_vecs = self.n_vecs, i, part, centre
-        cdef float errors[MAX_INPUTS][MAX_OUTPUTS]
-        cdef float gained[MAX_INPUTS][MAX_OUTPUTS]
-        cdef bint outputs_first = self.learn_outputs and next_random(&self.random) >> 63
-        cdef bint outputs_last = self.learn_outputs and not outputs_first
-        cdef Row* inputs = &self.before[0] if outputs_last else &self.input_rows[0]
-        cdef Row* outputs = self.output_rows
-        cdef Mixture to_outputs = mixture(outputs, inputs, n_inputs, errors[0], 1, MAX_OUTPUTS)
-        cdef vec pairs, error
-        cdef float own_part
-        for i in range(n_inputs):
-            if outputs_last:
-                set_scaled(self.before[i], self.input_rows[i], 1, n_vecs)
-            clear(<Row>errors[i], MAX_OUTPUTS // LANES)
-        dot_rows(inputs, n_inputs, outputs, n_outputs, n_vecs, errors[0], MAX_OUTPUTS, &self.upcoming)
-        for part in range((n_outputs + LANES - 1) // LANES):
-            for i in range(n_inputs):
-                pairs = splat(0)
-                for centre in range(self.n_centres):
-                    pairs += splat(self.in_window[i][centre]) * (<Row>self.serves[centre])[part]
-                error = self.scaled_errors((<Row>errors[i])[part], pairs, part)
-                (<Row>errors[i])[part], (<Row>gained[i])[part] = error, splat(self.input_gains[i]) * error
-        if outputs_first:
-            add_rows(to_outputs, n_outputs, n_vecs, &self.upcoming)
-            for i in range(n_inputs):
-                own_part = dot(<Row>errors[i], <Row>gained[i], (n_outputs + LANES - 1) // LANES)
-                set_scaled(inputs[i], inputs[i], 1 - own_part, n_vecs)
-        add_rows(
-            mixture(self.input_rows, outputs, n_outputs, gained[0], MAX_OUTPUTS, 1),
-            n_inputs, n_vecs, &self.upcoming,
-        )
-        if outputs_last:
-            add_rows(to_outputs, n_outputs, n_vecs, &self.upcoming)
-
-    cdef void step_on_mean(self) noexcept nogil:
-        """The same step for one input, whose change is summed in `gradient`."""
-        cdef float errors[MAX_OUTPUTS]
-        cdef int part
-        cdef Row* rows = self.output_rows
-        cdef Exchange parts = Exchange(self.gradient, self.mean, 1, rows, self.n_outputs, &errors[0], 1)
-        clear(<Row>errors, MAX_OUTPUTS // LANES)
-        dot_rows(&self.mean, 1, rows, self.n_outputs, self.n_vecs, errors, 0, &self.upcoming)
-        for part in range((self.n_outputs + LANES - 1) // LANES):
-            (<Row>errors)[part] = self.scaled_errors((<Row>errors)[part], (<Row>self.serves[0])[part], part)
-        if self.learn_outputs:
-            exchange(TAKE | GIVE, parts, self.n_vecs, &self.upcoming)
-        else:
-            exchange(TAKE, parts, self.n_vecs, &self.upcoming)
-
-    cdef inline vec scaled_errors(self, vec scores, vec pairs, int part) noexcept nogil:
-        """rate * pairs * (labels - sigmoid(scores)), for one register's worth of the outputs."""
-        cdef vec errors = (<Row>self.labels)[part] - sigmoid(scores)
-        if self.count_loss:
-            self.add_loss(errors, pairs, min(LANES, self.n_outputs - part * LANES))
-        # A pair far out on either side is left alone, as in gensim, so a high rate cannot feed on itself.
-        cdef vec room = splat(LARGEST_SCORE) - vmax(scores, -scores)
-        return splat(self.rate) * pairs * errors * vmax(splat(0), vmin(splat(1), room))
-
-    cdef void add_loss(self, vec errors, vec pairs, int n) noexcept nogil:
-        """The chance given to the right label is 1 - |error|."""
+        """CBOW: the mean of each window predicts the word at its centre."""
+        cdef const Token* centres = self.tokens + group.places[0]
+        cdef float to_mean[HEIGHT]
+        cdef float to_inputs[HEIGHT]
+        cdef float n_pairs[HEIGHT]
+        cdef float share
         cdef int i
-        for i in range(n):
-            if (<float*>&pairs)[i]:
-                self.loss -= (<float*>&pairs)[i] * logf(1 - fabsf((<float*>&errors)[i]))
+        for i in range(HEIGHT):
+            # As in gensim, the window's size divides either the mean or the gradient, never both.
+            share = <float>1 / max(group.highs[i] - group.lows[i] - 1, 1)
+            to_mean[i] = share if self.cbow_mean else 1
+            to_inputs[i] = 1 if self.cbow_mean else share
+            n_pairs[i] = i < group.size
+        clear(self.step.inputs[0], 2 * HEIGHT * self.step.n_vecs)
+        self.meet_windows(TAKE, group, to_mean)
+        if self.has_tree:
+            self.learn_paths_from_means(centres, group.size)
+        if self.negative:
+            set_scaled(<Row>self.step.weights, <Row>DIAGONAL, 1, HEIGHT * HEIGHT // LANES)
+            self.tell_from_noise(centres, group.size, n_pairs, group.size)
+        self.meet_windows(GIVE, group, to_inputs)
+
+    cdef inline void meet_windows(self, const int way, const Group* group, const float* scales) noexcept nogil:
+        """Take the means from the rows of the windows, or give those rows the changes to the means."""
+        cdef Step* step = &self.step
+        cdef int first = group.low, n, i, j
+        while first < group.high:
+            n = min(group.high - first, MAX_OUTPUTS)
+            mark_windows(group, first, n, by_input(scales), step.weights)
+            for j in range(n):
+                step.outputs[j] = self.tokens[first + j].input
+                if way == GIVE and self.tokens[first + j].gain != 1:
+                    for i in range(HEIGHT):
+                        step.weights[j * HEIGHT + i] *= self.tokens[first + j].gain
+            exchange(
+                way, HEIGHT, between(step.inputs, step.gains, step.changed, step.outputs, n, step.weights),
+                step.n_vecs, &step.upcoming,
+            )
+            first += n
+
+    cdef void tell_from_noise(
+        self, const Token* targets, int n_targets, const float* n_pairs, int n_inputs
+    ) noexcept nogil:
+        """Train the inputs on noise, and on `targets`, whose weights are set and sum to `n_pairs`.
+
+        Each pair is due `negative` noise words. The pairs share them, so a word counts once for each pair.
+        Where there are too many pairs for that, more words are drawn, and each counts for less.
+        """
+        cdef Step* step = &self.step
+        cdef float total = n_pairs[0] + n_pairs[1] + n_pairs[2] + n_pairs[3]
+        cdef float excess = total / min(self.most_pairs, NOISE_WEIGHT * n_inputs)
+        cdef int n_left = max(self.negative, <int>(self.negative * excess + <float>0.5))
+        cdef float share = <float>self.negative / n_left
+        cdef int start = 0, stop, j
+        cdef Drawn drawn
+        self.mark += 1
+        for j in range(n_targets):
+            step.outputs[j], self.marks[targets[j].word & (N_MARKS - 1)] = targets[j].output, self.mark
+        put(step.labels, 0, n_targets, splat(1))
+        while n_left:
+            stop = min(n_targets + n_left, MAX_OUTPUTS)
+            put(step.labels, n_targets, stop, splat(0))
+            put(step.weights, n_targets, stop, splat(share) * by_input(n_pairs))
+            for j in range(n_targets, stop):
+                drawn = self.noise.deal(&step.upcoming)
+                step.outputs[j] = drawn.row
+                if self.marks[drawn.word & (N_MARKS - 1)] == self.mark:
+                    self.spare_targets(j, n_targets, share)
+            learn_shared(step, start, stop, False)
+            start, n_left = n_targets, n_left - (stop - n_targets)
+
+    cdef void spare_targets(self, int place, int n_targets, float share) noexcept nogil:
+        """A word is no noise for the pairs that predict it."""
+        cdef int i, j
+        for j in range(n_targets):
+            if self.step.outputs[j] == self.step.outputs[place]:
+                for i in range(HEIGHT):
+                    self.step.weights[place * HEIGHT + i] -= share * self.step.weights[j * HEIGHT + i]
+
+    cdef inline int list_path(self, const Token* token, int depth, int place, const int width) noexcept nogil:
+        """Make outputs, from `place` on, of its nodes from `depth` on. Each is in `width` pairs."""
+        cdef int n = max(min(token.depth - depth, MAX_OUTPUTS), 0), j, i
+        cdef RowMap rows = self.nodes.map
+        cdef const int32_t* nodes = &self.path_nodes[token.path + depth] if n else NULL
+        cdef const uint8_t* turns = &self.path_turns[token.path + depth] if n else NULL
+        cdef float label
+        for j in range(n):
+            self.step.outputs[place + j], label = row_of(rows, nodes[j]), 1 - turns[j]
+            for i in range(width):
+                self.step.labels[(place + j) * width + i] = label
+        return n
+
+    cdef void learn_path_from_window(self, const Group* group, int i) noexcept nogil:
+        """Skip-gram: the rows of window i find the word at its centre in the tree."""
+        cdef const Token* centre = self.tokens + group.places[i]
+        cdef int depth = 0, n_nodes, place, n, spare
+        while depth < centre.depth:
+            n_nodes, n = self.list_path(centre, depth, 0, HEIGHT), 0
+            for place in range(group.lows[i], group.highs[i]):
+                self.set_input(n, self.tokens + place)
+                n += (place != group.places[i]) & self.is_needed(self.tokens + place)
+                if n == min(HEIGHT, self.most_pairs) or (n and place + 1 == group.highs[i]):
+                    for spare in range(n, HEIGHT):
+                        self.set_input(spare, NULL)
+                    put(self.step.weights, 0, n_nodes, repeat4(1, n > 1, n > 2, n > 3))
+                    learn_shared(&self.step, 0, n_nodes, True)
+                    n = 0
+            depth += n_nodes
+
+    cdef void learn_paths_from_means(self, const Token* centres, int n_centres) noexcept nogil:
+        """CBOW: each mean finds the word at its centre in the tree."""
+        cdef int offsets[HEIGHT + 1]
+        cdef int depth = 0, deepest = 0, i
+        for i in range(n_centres):
+            deepest = max(deepest, centres[i].depth)
+        while depth < deepest:
+            offsets[0] = 0
+            for i in range(HEIGHT):
+                offsets[i + 1] = offsets[i]
+                if i < n_centres:
+                    offsets[i + 1] += self.list_path(centres + i, depth, offsets[i], 1)
+            put(self.step.weights, 0, offsets[HEIGHT] // HEIGHT + 1, splat(1))
+            learn_own(&self.step, offsets)
+            depth += MAX_OUTPUTS

@@ -16,10 +16,10 @@ from sawe.support.threads import in_threads
 from sawe.training.huffman import Paths
 from sawe.training.weights import Weights
 
-SMALLEST_BLOCK = 32_768
+SMALLEST_BLOCK, LARGE_BLOCK = 32_768, 131_072
 # Threads work blind to each other for a block, so only a small part of an epoch may be under way at once.
 BLOCKS_PER_THREAD = 8
-# The inputs of one step push on the same outputs at once; rate * inputs must stay under this.
+# The pairs of one step push on the same rows at once; rate * pairs must stay under this.
 LARGEST_STEP = 0.4
 # Of an input and an output that have nothing in common. It is under 10 unless training has diverged.
 LARGEST_SANE_SCORE = 100
@@ -101,7 +101,10 @@ class Trainer:
     ) -> None:
         self.text, self.objective, self.matrices, self.count_loss = text, objective, matrices, count_loss
         self.label = label
-        self.block_size = max(block_size, SMALLEST_BLOCK)
+        # Each block costs a merge and some Python. A corpus that is long enough to be saved within a pass
+        # always has large blocks, so any number of workers can resume it.
+        even_size = len(text.corpus) // min(4 * BLOCKS_PER_THREAD * workers, 1024)
+        self.block_size = max(block_size, SMALLEST_BLOCK, min(even_size, LARGE_BLOCK))
         self.n_blocks = -(-len(text.corpus) // self.block_size)
         self.n_threads = max(1, min(workers, self.n_blocks // BLOCKS_PER_THREAD))
 
@@ -119,9 +122,7 @@ class Trainer:
                 else (matrices.nodes, paths.node_counts(counts) * matrices.learn_outputs),
             ]
         ]
-        self._gains = np.ones(len(matrices.inputs), np.float32)
-        if matrices.gains is not None:
-            self._gains *= matrices.gains
+        self._gains = np.ascontiguousarray([1] if matrices.gains is None else matrices.gains, np.float32)
         self._stop = np.zeros(1, np.uint8)
 
     def n_positions(self, blocks: range) -> int:
@@ -152,9 +153,7 @@ class Trainer:
                     n_trained, loss = n_trained + totals.n_trained, loss + totals.loss
                     progress.advance(self.n_positions(range(index, index + 1)))
         finally:
-            for weights in self._weights:
-                weights.publish()
-        inputs, outputs, nodes = (weights.typical_length() for weights in self._weights)
+            inputs, outputs, nodes = (weights.publish() for weights in self._weights)
         if not inputs * (outputs + nodes) < LARGEST_SANE_SCORE * self.matrices.inputs.shape[1] ** 0.5:
             raise FloatingPointError(
                 Message("training diverged", t"train a new model with a lower {Option('alpha')}")

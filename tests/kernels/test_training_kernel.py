@@ -8,15 +8,16 @@ import numpy as np
 import pytest
 
 from sawe.corpus.numbered import BREAK, UNKNOWN
-from sawe.training.huffman import huffman_paths
+from sawe.support.arrays import offsets_of
+from sawe.training.huffman import Paths, huffman_paths
 
 N_WORDS, NOISE_WORD, RATE = 40, 3, 1e-5
-PATHS = huffman_paths(np.arange(N_WORDS, 0, -1) ** 6)  # some paths are longer than one step takes
+PATHS = huffman_paths(np.arange(N_WORDS, 0, -1) ** 6)
 NO_ROWS = np.zeros(0, np.int32)
 SETTINGS = {
     "negative": 3,
     "paths": None,
-    "gains": np.ones(N_WORDS, np.float32),
+    "gains": np.ones(1, np.float32),
     "window": 2,
     "shrink_windows": False,
     "skip_gram": True,
@@ -43,12 +44,6 @@ def random_weights(size=20):
     return weights
 
 
-def view(core, matrix, hot=NO_ROWS):
-    slots = np.full(len(matrix), -1, np.int16)
-    slots[hot] = np.arange(len(hot))
-    return core.Rows(matrix, hot, slots)
-
-
 def train(
     core, weights, words, rows=None, *, rates=(RATE, RATE), most_pairs=100, n_merges=1, seed=0, hot=NO_ROWS,
     noise=None, stop=0, **settings
@@ -56,9 +51,9 @@ def train(
     """The change to the weights, and the loss."""
     inputs, outputs, nodes = trained = weights.copy()
     learner = core.Learner(
-        view(core, inputs, hot),
-        outputs=view(core, outputs, hot),
-        nodes=view(core, nodes, hot),
+        core.Rows(inputs, hot),
+        outputs=core.Rows(outputs, hot),
+        nodes=core.Rows(nodes, hot),
         alias=core.alias_table(np.eye(N_WORDS)[NOISE_WORD] if noise is None else noise),
         stop=np.array([stop], np.uint8),
         **SETTINGS | settings,
@@ -115,28 +110,22 @@ def check(core, weights, words, rows=None, how=None, **settings):
         assert loss == pytest.approx(expected_loss, rel=0.005)
 
 
-@pytest.mark.parametrize("n_words", [N_WORDS, 2], ids=["different rows", "repeated rows"])
-def test_one_step_is_exact_at_a_large_rate(core, n_words):
-    weights, words = random_weights(), np.array([0, 9, 4, 3, 7, 30], np.int32) % n_words
-    expected, expected_loss = gradient(weights, words)
-    steps = [train(core, weights, words, rates=(0.1, 0.1), seed=seed) for seed in range(12)]
-    for change, loss in steps:
-        np.testing.assert_allclose(change[1], 0.1 * expected[1], atol=5e-5)
-        assert loss == pytest.approx(expected_loss, rel=1e-4)
-    # In the others the outputs moved first.
-    assert 2 < sum(np.allclose(change, 0.1 * expected, atol=5e-5) for change, _ in steps) < 10
+@EACH_MODE
+def test_one_step_is_exact_at_a_large_rate(core, mode):
+    weights, words = random_weights(), np.int32([0, 9, 4, 7])
+    expected, expected_loss = gradient(weights, words, window=1, negative=1, **mode)
+    change, loss = train(core, weights, words, rates=(0.1, 0.1), window=1, negative=1, **mode)
+    np.testing.assert_allclose(change, 0.1 * expected, atol=5e-5)
+    assert loss == pytest.approx(expected_loss, rel=1e-4)
 
 
-def test_a_window_draws_its_inputs_together_as_if_trained_pair_by_pair(core):
-    # Inputs 1 and 2 predict word 0. Outputs start at zero, so inputs move only by what others put there.
+def test_a_path_draws_its_inputs_together_as_if_trained_pair_by_pair(core):
+    # Inputs 1 and 2 predict word 0. Nodes start at zero, so inputs move only by what others put there.
     weights = np.zeros((3, N_WORDS, 16), np.float32)
     weights[0, 1, 0] = weights[0, 2, 1] = 1
-    words, rows = np.int32([5, 0, 6]), np.int32([1, 0, 2])
-    settings = {"rates": (0.1, 0.1), "window": 1, "negative": 1}
-    change = np.mean([train(core, weights, words, rows, seed=seed, **settings)[0] for seed in range(200)], 0)
-    n_shared_outputs = 2  # the word and its noise word
-    others_part = 0.5 * n_shared_outputs * 0.05**2
-    np.testing.assert_allclose(change[0, 1:3, :2], others_part * (1 - np.eye(2)), rtol=0.2, atol=2e-5)
+    settings = {"rates": (0.1, 0.1), "window": 1, "negative": 0, "paths": PATHS}
+    change, _ = train(core, weights, np.int32([5, 0, 6]), np.int32([1, 0, 2]), **settings)
+    np.testing.assert_allclose(change[0, 1:3, :2], [[0, 0], [PATHS.offsets[1] * 0.05**2, 0]], atol=1e-6)
 
 
 @EACH_MODE
@@ -146,9 +135,17 @@ def test_pairs_far_out_are_left_alone(core, mode):
 
 
 @EACH_MODE
-@pytest.mark.parametrize(("negative", "paths"), [(1, None), (20, None), (0, PATHS), (3, PATHS)])
+@pytest.mark.parametrize(("negative", "paths"), [(1, None), (37, None), (0, PATHS), (3, PATHS)])
 def test_noise_words_and_tree(core, mode, negative, paths):
     check(core, random_weights(), text(), negative=negative, paths=paths, **mode)
+
+
+@EACH_MODE
+def test_paths_longer_than_one_step_takes(core, mode):
+    random, offsets = np.random.default_rng(0), offsets_of(np.resize([0, 1, 40, 85, 41], N_WORDS))
+    nodes, turns = random.integers(N_WORDS, size=offsets[-1]), random.integers(2, size=offsets[-1])
+    paths = Paths(offsets, nodes.astype(np.int32), turns.astype(np.uint8))
+    check(core, random_weights(), text(22), paths=paths, window=1, **mode)
 
 
 @EACH_MODE
@@ -163,7 +160,7 @@ def test_any_size(core, mode, size):
 @pytest.mark.parametrize("most_pairs", [1, 1000])
 def test_any_window_in_steps_of_any_size(core, mode, window, most_pairs):
     weights = random_weights() / 2
-    check(core, weights, text(50), how={"most_pairs": most_pairs}, window=window, negative=1, **mode)
+    check(core, weights, text(66), how={"most_pairs": most_pairs}, window=window, negative=1, **mode)
 
 
 @EACH_MODE
@@ -187,7 +184,7 @@ def test_input_rows_need_not_be_the_words(core, mode):
 
 @EACH_MODE
 def test_private_rows_change_nothing_for_one_thread(core, mode):
-    how = {"hot": np.arange(0, N_WORDS, 3, dtype=np.int32), "n_merges": 4}
+    how = {"hot": np.arange(4, N_WORDS - 4, 3, dtype=np.int32), "n_merges": 4}
     check(core, random_weights(), text(), how=how, paths=PATHS, **mode)
 
 
@@ -241,11 +238,11 @@ def test_merging_sums_independent_changes_and_counts_a_common_one_once(core):
         shared[1, 0], shared[2] = 1, second_row
         before, hot = shared.copy(), np.int32([0])
         settings = SETTINGS | {"negative": 1, "alias": core.alias_table(np.eye(3)[0])}
-        inputs, outputs, nodes = view(core, shared, hot), view(core, shared, hot), view(core, shared)
+        inputs, outputs, nodes = core.Rows(shared, hot), core.Rows(shared, hot), core.Rows(shared, NO_ROWS)
         learner = core.Learner(inputs, outputs=outputs, nodes=nodes, stop=np.zeros(1, np.uint8), **settings)
         # Row 0 as an input predicts word 1; row 0 as an output is predicted by row 2.
-        learner.train(np.int32([1, 0]), np.int32([2, 0]), 0.1, 0.1, 100, 1, 0)
-        return (shared - before)[0, :2] / 0.05
+        learner.train(np.int32([1, 0]), np.int32([2, 0]), 1e-5, 1e-5, 100, 1, 0)
+        return (shared - before)[0, :2] / 0.5e-5
 
     np.testing.assert_allclose(change_by_two_views(np.eye(16)[1]), [1, 1], atol=1e-4)
     np.testing.assert_allclose(change_by_two_views(np.eye(16)[0]), [1, 0], atol=1e-4)
@@ -277,7 +274,7 @@ def test_alias_table_holds_the_exact_probabilities(core, weights):
 
 
 def test_rows_of_the_wrong_shape_are_refused(core):
-    with pytest.raises(ValueError, match="a slot for each"):
-        core.Rows(np.zeros((3, 16), np.float32), NO_ROWS, np.zeros(2, np.int16))
+    with pytest.raises(ValueError, match="rows padded to"):
+        core.Rows(np.zeros((3, 17), np.float32), NO_ROWS)
     with pytest.raises(ValueError, match="one input row for each word"):
         train(core, random_weights(), text(), text()[1:])
