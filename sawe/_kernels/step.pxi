@@ -53,7 +53,8 @@ cdef void learn_shared(Step* step, int start, int stop, bint in_order) noexcept 
 cdef void learn_own(Step* step, const int* offsets) noexcept nogil:
     """Train input i on outputs `offsets[i]` to `offsets[i + 1]` alone. Output j is in pair j."""
     cdef int i, j, n
-    cdef Exchange parts
+    cdef Row* outputs
+    cdef float* errors
     for j in range(offsets[HEIGHT], offsets[HEIGHT] + 3):  # a tile reads past the end
         step.outputs[j] = step.inputs[0]
     for i in range(HEIGHT):
@@ -63,8 +64,8 @@ cdef void learn_own(Step* step, const int* offsets) noexcept nogil:
     find_errors(step, 0, offsets[HEIGHT])
     for i in range(HEIGHT):
         j, n = offsets[i], offsets[i + 1] - offsets[i]
-        parts = between(step.changed + i, step.gains + i, step.inputs + i, step.outputs + j, n, step.errors + j)
-        update(step, 1, parts)
+        outputs, errors = step.outputs + j, step.errors + j
+        update(step, 1, between(step.changed + i, step.gains + i, step.inputs + i, outputs, n, errors))
 
 
 cdef inline void update(Step* step, const int height, const Exchange parts) noexcept nogil:

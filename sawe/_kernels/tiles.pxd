@@ -138,7 +138,9 @@ cdef inline Mixture mixture(
     return Mixture(targets, sources, n_sources, weights, target_pitch, source_pitch)
 
 
-cdef inline void add_tile(const int height, const int width, const Mixture mix, Py_ssize_t start) noexcept nogil:
+cdef inline void add_tile(
+    const int height, const int width, const Mixture mix, Py_ssize_t start
+) noexcept nogil:
     cdef vec sums[4][8]
     cdef vec weight
     cdef Row row

@@ -226,7 +226,7 @@ cdef class Learner:
             self.tell_from_noise(centres, group.size, n_pairs, group.size)
         self.meet_windows(GIVE, group, to_inputs)
 
-    cdef inline void meet_windows(self, const int way, const Group* group, const float* scales) noexcept nogil:
+    cdef inline void meet_windows(self, int way, const Group* group, const float* scales) noexcept nogil:
         """Take the means from the rows of the windows, or give those rows the changes to the means."""
         cdef Step* step = &self.step
         cdef int first = group.low, n, i, j

@@ -135,7 +135,7 @@ def test_pairs_far_out_are_left_alone(core, mode):
 
 
 @EACH_MODE
-@pytest.mark.parametrize(("negative", "paths"), [(1, None), (37, None), (0, PATHS), (3, PATHS)])
+@pytest.mark.parametrize(("negative", "paths"), [(1, None), (20, None), (0, PATHS), (3, PATHS)])
 def test_noise_words_and_tree(core, mode, negative, paths):
     check(core, random_weights(), text(), negative=negative, paths=paths, **mode)
 
