@@ -2,7 +2,9 @@
 
 cdef enum:
     NOISE_BATCH = 128
-    NOISE_POOL = 61  # a prime, so that every place in it is renewed equally often
+    NOISE_USES = 6  # how often a word is dealt
+    SMALLEST_POOL = 43
+    LARGEST_POOL = 511
 
 
 def subsample(const int32_t[::1] words, const uint32_t[::1] keep, uint64_t seed):
@@ -46,40 +48,41 @@ cdef struct Drawn:
 
 @cython.final
 cdef class Noise:
-    """The output rows of noise words, dealt in turn from a pool in which each stays for `n_uses` deals.
-
-    A word is dealt again only after all the others: in other contexts, but while its row is in cache.
-    """
+    """Noise words, dealt in turn from a pool. A word comes again in other contexts, but still in cache."""
 
     cdef Rows outputs
     cdef const uint32_t[:, ::1] alias
     cdef uint64_t random
     cdef Drawn drawn[NOISE_BATCH]
-    cdef Drawn pool[NOISE_POOL]
-    cdef int n_drawn, place, n_uses, until_renewal
+    cdef Drawn pool[LARGEST_POOL]
+    cdef int n_drawn, size, place, until_renewal
 
-    def __init__(self, Rows outputs, alias, int n_uses):
-        self.outputs, self.alias, self.n_uses = outputs, alias, n_uses
+    def __init__(self, Rows outputs, alias, size):
+        self.outputs, self.alias = outputs, alias
+        # One over a multiple, so that every place is renewed equally often.
+        self.size = min(max(size, SMALLEST_POOL), LARGEST_POOL) // NOISE_USES * NOISE_USES + 1
 
     cdef void restart(self, uint64_t seed) noexcept nogil:
         cdef int i
-        self.random, self.place, self.until_renewal = seed, 0, self.n_uses
-        self.draw()
-        for i in range(NOISE_POOL):
-            self.n_drawn -= 1
-            self.pool[i] = self.drawn[self.n_drawn]
+        self.random, self.n_drawn, self.place, self.until_renewal = seed, 0, 0, NOISE_USES
+        for i in range(self.size):
+            self.renew(i)
 
     cdef inline Drawn deal(self, Upcoming* upcoming) noexcept nogil:
         cdef Drawn dealt = self.pool[self.place]
         self.until_renewal -= 1
         if self.until_renewal == 0:
-            if self.n_drawn == 0:
-                self.draw()
-            self.n_drawn -= 1
-            self.pool[self.place], self.until_renewal = self.drawn[self.n_drawn], self.n_uses
-            expect(upcoming, self.drawn[self.n_drawn].row)
-        self.place = self.place + 1 if self.place + 1 < NOISE_POOL else 0
+            self.until_renewal = NOISE_USES
+            expect(upcoming, self.renew(self.place))
+        self.place = self.place + 1 if self.place + 1 < self.size else 0
         return dealt
+
+    cdef inline Row renew(self, int place) noexcept nogil:
+        if self.n_drawn == 0:
+            self.draw()
+        self.n_drawn -= 1
+        self.pool[place] = self.drawn[self.n_drawn]
+        return self.pool[place].row
 
     cdef void draw(self) noexcept nogil:
         """Draw many words at once, in stages without branches, so that their look-ups overlap."""

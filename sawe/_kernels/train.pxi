@@ -5,7 +5,6 @@
 cdef enum:
     MAX_TARGETS = 24  # words to predict in one step; wider windows are taken in turns
     NOISE_WEIGHT = 3  # of an input's pairs, those that one noise word serves; more costs analogies
-    NOISE_USES = 4  # the steps for which a noise word is kept
     AHEAD = 8  # how many tokens early a row is asked for
     CACHED_DEPTH = 8  # of the tree: the nodes near the root need no prefetching
     N_MARKS = 4096
@@ -41,7 +40,9 @@ cdef class Learner:
     ):
         cdef int i
         self.inputs, self.outputs, self.nodes, self.gains = inputs, outputs, nodes, gains
-        self.noise, self.negative = Noise(outputs, alias, NOISE_USES), negative
+        # The pool outlasts the widest window, so that no input meets a word of it twice.
+        self.noise = Noise(outputs, alias, <int64_t>negative * (window if skip_gram else 2))
+        self.negative = negative
         self.has_tree = paths is not None
         if self.has_tree:
             self.path_offsets, self.path_nodes, self.path_turns = paths

@@ -20,7 +20,7 @@ typedef int mask __attribute__((vector_size(4 * LANES)));
 typedef float quad __attribute__((vector_size(16), aligned(4)));
 
 #define splat(x) ((float)(x) - (vec){0})
-#define prefetch(address) __builtin_prefetch(address, 0, 2)
+#define prefetch(address) __builtin_prefetch(address)
 
 /* The lanes of a vec, from a macro that gives those of the quad at each offset. */
 #if LANES == 16

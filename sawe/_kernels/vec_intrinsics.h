@@ -34,7 +34,7 @@ typedef __m128 native;
 #define NATIVE(name) _mm_##name##_ps
 #define fused(a, b, c) _mm_add_ps(_mm_mul_ps(a, b), c)
 #endif
-#define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
+#define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 
 #ifdef _MSC_VER
 #include <intrin.h>
