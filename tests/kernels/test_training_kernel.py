@@ -137,7 +137,9 @@ def test_pairs_far_out_are_left_alone(core, mode):
 @EACH_MODE
 @pytest.mark.parametrize(("negative", "paths"), [(1, None), (20, None), (0, PATHS), (3, PATHS)])
 def test_noise_words_and_tree(core, mode, negative, paths):
-    check(core, random_weights(), text(), negative=negative, paths=paths, **mode)
+    weights = random_weights()
+    weights[1, NOISE_WORD] /= 16  # or its many equal updates would all be rounded the same way
+    check(core, weights, text(), negative=negative, paths=paths, **mode)
 
 
 @EACH_MODE
