@@ -43,9 +43,9 @@ class Rows:
 
 @final
 class Noise:
-    """A Learner's supply of noise words, drawn from `alias` into a pool of about `size`."""
+    """Noise words, drawn from `alias` into a pool of about `size`, and then dealt `n_uses` times."""
 
-    def __init__(self, outputs: Rows, alias: NDArray[np.uint32], size: int) -> None: ...
+    def __init__(self, outputs: Rows, alias: NDArray[np.uint32], n_uses: int, size: int) -> None: ...
 
 @final
 class Learner:

@@ -2,9 +2,8 @@
 
 cdef enum:
     NOISE_BATCH = 128
-    NOISE_USES = 6  # how often a word is dealt
     SMALLEST_POOL = 43
-    LARGEST_POOL = 511
+    LARGEST_POOL = 512
 
 
 def subsample(const int32_t[::1] words, const uint32_t[::1] keep, uint64_t seed):
@@ -48,23 +47,23 @@ cdef struct Drawn:
 
 @cython.final
 cdef class Noise:
-    """Noise words, dealt in turn from a pool. A word comes again in other contexts, but still in cache."""
+    """Noise words, dealt in turn from a pool: each `n_uses` times, in other contexts but still in cache."""
 
     cdef Rows outputs
     cdef const uint32_t[:, ::1] alias
     cdef uint64_t random
     cdef Drawn drawn[NOISE_BATCH]
     cdef Drawn pool[LARGEST_POOL]
-    cdef int n_drawn, size, place, until_renewal
+    cdef int n_drawn, n_uses, size, place, until_renewal
 
-    def __init__(self, Rows outputs, alias, size):
-        self.outputs, self.alias = outputs, alias
+    def __init__(self, Rows outputs, alias, int n_uses, size):
+        self.outputs, self.alias, self.n_uses = outputs, alias, n_uses
         # One over a multiple, so that every place is renewed equally often.
-        self.size = min(max(size, SMALLEST_POOL), LARGEST_POOL) // NOISE_USES * NOISE_USES + 1
+        self.size = min(max(size, SMALLEST_POOL), LARGEST_POOL - 1) // n_uses * n_uses + 1
 
     cdef void restart(self, uint64_t seed) noexcept nogil:
         cdef int i
-        self.random, self.n_drawn, self.place, self.until_renewal = seed, 0, 0, NOISE_USES
+        self.random, self.n_drawn, self.place, self.until_renewal = seed, 0, 0, self.n_uses
         for i in range(self.size):
             self.renew(i)
 
@@ -72,7 +71,7 @@ cdef class Noise:
         cdef Drawn dealt = self.pool[self.place]
         self.until_renewal -= 1
         if self.until_renewal == 0:
-            self.until_renewal = NOISE_USES
+            self.until_renewal = self.n_uses
             expect(upcoming, self.renew(self.place))
         self.place = self.place + 1 if self.place + 1 < self.size else 0
         return dealt

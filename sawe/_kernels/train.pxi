@@ -5,6 +5,8 @@
 cdef enum:
     MAX_TARGETS = 24  # words to predict in one step; wider windows are taken in turns
     NOISE_WEIGHT = 3  # of an input's pairs, those that one noise word serves; more costs analogies
+    SKIP_GRAM_NOISE_USES = 3
+    CBOW_NOISE_USES = 6
     AHEAD = 8  # how many tokens early a row is asked for
     CACHED_DEPTH = 8  # of the tree: the nodes near the root need no prefetching
     N_MARKS = 4096
@@ -27,6 +29,7 @@ cdef class Learner:
     cdef const float[::1] gains
     cdef int window, reach, negative, most_pairs, n_tokens
     cdef bint skip_gram, cbow_mean, shrink_windows, has_tree
+    cdef uint8_t[::1] room  # for the tokens
     cdef Token* tokens
     cdef Step step
     cdef float[:, ::1] scratch  # CBOW's means, the changes to them, and a row of zeros
@@ -41,8 +44,9 @@ cdef class Learner:
         cdef int i
         self.inputs, self.outputs, self.nodes, self.gains = inputs, outputs, nodes, gains
         # The pool outlasts the widest window, so that no input meets a word of it twice.
-        self.noise = Noise(outputs, alias, <int64_t>negative * (window if skip_gram else 2))
-        self.negative = negative
+        pool_size = <int64_t>negative * (window if skip_gram else 2)
+        self.noise = Noise(outputs, alias, SKIP_GRAM_NOISE_USES if skip_gram else CBOW_NOISE_USES, pool_size)
+        self.negative, self.room = negative, np.empty(0, np.uint8)
         self.has_tree = paths is not None
         if self.has_tree:
             self.path_offsets, self.path_nodes, self.path_turns = paths
@@ -69,8 +73,10 @@ cdef class Learner:
         """Train on a block: `words` are predicted, from the input `rows` around them. Returns the loss."""
         if rows.shape[0] != words.shape[0]:
             raise ValueError("expected one input row for each word")
-        cdef uint8_t[::1] room = np.empty((words.shape[0] + 1) * sizeof(Token), np.uint8)
-        self.tokens = <Token*>&room[0]
+        cdef Py_ssize_t n_bytes = (words.shape[0] + 1) * sizeof(Token)
+        if self.room.shape[0] < n_bytes:
+            self.room = np.empty(n_bytes + n_bytes // 8, np.uint8)
+        self.tokens = <Token*>&self.room[0]
         self.step.loss, self.most_pairs = 0, max(most_pairs, 1)
         self.reach = 1 + below(next_random(&seed), self.window) if self.shrink_windows else self.window
         with nogil:
