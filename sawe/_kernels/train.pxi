@@ -4,7 +4,7 @@
 
 cdef enum:
     MAX_TARGETS = 24  # words to predict in one step; wider windows are taken in turns
-    NOISE_WEIGHT = 3  # of an input's pairs, those that one noise word serves; more costs analogies
+    PAIRS_PER_NOISE = 10  # that a noise word serves in a full step; more are faster, and cost analogies
     SKIP_GRAM_NOISE_USES = 3
     CBOW_NOISE_USES = 6
     AHEAD = 8  # how many tokens early a row is asked for
@@ -197,7 +197,7 @@ cdef class Learner:
     cdef void learn_windows(self, const Group* group) noexcept nogil:
         """Skip-gram: each token of the group tells the words of its window from noise."""
         # An input that met many targets at once would overshoot, since each brings its noise.
-        cdef int turn = equal_turns(group.high - group.low, min(HEIGHT + self.most_pairs // 3, MAX_TARGETS))
+        cdef int turn = equal_turns(group.high - group.low, min(HEIGHT + self.most_pairs // 4, MAX_TARGETS))
         cdef int first = group.low, last, i
         cdef float n_pairs[HEIGHT]
         for i in range(HEIGHT):
@@ -261,7 +261,7 @@ cdef class Learner:
         """
         cdef Step* step = &self.step
         cdef float total = n_pairs[0] + n_pairs[1] + n_pairs[2] + n_pairs[3]
-        cdef float excess = total / min(self.most_pairs, NOISE_WEIGHT * n_inputs)
+        cdef float excess = total / min(self.most_pairs, PAIRS_PER_NOISE * n_inputs // HEIGHT)
         cdef int n_left = max(self.negative, <int>(self.negative * excess + <float>0.5))
         cdef float share = <float>self.negative / n_left
         cdef int start = 0, stop, j

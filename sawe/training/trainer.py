@@ -107,6 +107,9 @@ class Trainer:
         self.block_size = max(block_size, SMALLEST_BLOCK, min(even_size, LARGE_BLOCK))
         self.n_blocks = -(-len(text.corpus) // self.block_size)
         self.n_threads = max(1, min(workers, self.n_blocks // BLOCKS_PER_THREAD))
+        self._n_merges = self.n_threads // 2 or 1
+        if objective.skip_gram:  # each token moves its rows several times as far
+            self._n_merges *= round(self.block_size / SMALLEST_BLOCK)
 
         counts, paths = objective.counts, objective.paths
         self._keep = (objective.keep_probabilities() * (2**32 - 1)).astype(np.uint32)
@@ -170,8 +173,7 @@ class Trainer:
         rows = centres if self.label is None else self.label(Block(start, words, kept, seeds[1]))
         first_rate, last_rate = rates
         most_pairs = int(LARGEST_STEP / max(first_rate, last_rate, 1e-3))
-        n_merges = self.n_threads // 2 or 1
-        loss = learner.train(centres, rows, first_rate, last_rate, most_pairs, n_merges, seeds[2])
+        loss = learner.train(centres, rows, first_rate, last_rate, most_pairs, self._n_merges, seeds[2])
         return Totals(int(np.count_nonzero(centres >= 0)), loss)
 
     def _new_learner(self) -> core.Learner:
