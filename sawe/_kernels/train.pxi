@@ -279,7 +279,8 @@ cdef class Learner:
                 step.outputs[j] = drawn.row
                 if self.marks[drawn.word & (N_MARKS - 1)] == self.mark:
                     self.spare_targets(j, n_targets, share)
-            learn_shared(step, start, stop, False)
+            # In order, the heavier noise of skip-gram would draw mere neighbours together.
+            learn_shared(step, start, stop, not self.skip_gram)
             start, n_left = n_targets, n_left - (stop - n_targets)
 
     cdef void spare_targets(self, int place, int n_targets, float share) noexcept nogil:

@@ -108,7 +108,7 @@ class Trainer:
         self.n_blocks = -(-len(text.corpus) // self.block_size)
         self.n_threads = max(1, min(workers, self.n_blocks // BLOCKS_PER_THREAD))
         self._n_merges = self.n_threads // 2 or 1
-        if objective.skip_gram:  # each token moves its rows several times as far
+        if objective.skip_gram or objective.paths is not None:  # a token moves the hot rows much further
             self._n_merges *= round(self.block_size / SMALLEST_BLOCK)
 
         counts, paths = objective.counts, objective.paths

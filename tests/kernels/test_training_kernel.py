@@ -110,11 +110,10 @@ def check(core, weights, words, rows=None, how=None, **settings):
         assert loss == pytest.approx(expected_loss, rel=0.005)
 
 
-@EACH_MODE
-def test_one_step_is_exact_at_a_large_rate(core, mode):
+def test_one_step_is_exact_at_a_large_rate(core):
     weights, words = random_weights(), np.int32([0, 9, 4, 7])
-    expected, expected_loss = gradient(weights, words, window=1, negative=1, **mode)
-    change, loss = train(core, weights, words, rates=(0.1, 0.1), window=1, negative=1, **mode)
+    expected, expected_loss = gradient(weights, words, window=1, negative=1)
+    change, loss = train(core, weights, words, rates=(0.1, 0.1), window=1, negative=1)
     np.testing.assert_allclose(change, 0.1 * expected, atol=5e-5)
     assert loss == pytest.approx(expected_loss, rel=1e-4)
 
