@@ -1,8 +1,9 @@
 # The random draws of training: which tokens are kept, and which words serve as noise.
 
 cdef enum:
-    NOISE_BATCH = 512
-    NOISE_POOL = 61  # a prime, so that every place in it is renewed equally often
+    NOISE_BATCH = 128
+    SMALLEST_POOL = 43
+    LARGEST_POOL = 512
 
 
 def subsample(const int32_t[::1] words, const uint32_t[::1] keep, uint64_t seed):
@@ -39,53 +40,59 @@ def alias_table(const double[::1] weights):
     return table
 
 
+cdef struct Drawn:
+    Row row
+    int32_t word
+
+
 @cython.final
 cdef class Noise:
-    """The output rows of noise words, dealt in turn from a pool in which each stays for `n_uses` deals.
-
-    A word is dealt again only after all the others: in other contexts, but while its row is in cache.
-    """
+    """Noise words, dealt in turn from a pool: each `n_uses` times, in other contexts but still in cache."""
 
     cdef Rows outputs
     cdef const uint32_t[:, ::1] alias
     cdef uint64_t random
-    cdef Row drawn[NOISE_BATCH]
-    cdef Row pool[NOISE_POOL]
-    cdef int n_drawn, place, n_uses, until_renewal
+    cdef Drawn drawn[NOISE_BATCH]
+    cdef Drawn pool[LARGEST_POOL]
+    cdef int n_drawn, n_uses, size, place, until_renewal
 
-    def __init__(self, Rows outputs, alias, int n_uses):
+    def __init__(self, Rows outputs, alias, int n_uses, size):
         self.outputs, self.alias, self.n_uses = outputs, alias, n_uses
+        # One over a multiple, so that every place is renewed equally often.
+        self.size = min(max(size, SMALLEST_POOL), LARGEST_POOL - 1) // n_uses * n_uses + 1
 
     cdef void restart(self, uint64_t seed) noexcept nogil:
         cdef int i
-        self.random, self.place, self.until_renewal = seed, 0, self.n_uses
-        self.draw()
-        for i in range(NOISE_POOL):
-            self.n_drawn -= 1
-            self.pool[i] = self.drawn[self.n_drawn]
+        self.random, self.n_drawn, self.place, self.until_renewal = seed, 0, 0, self.n_uses
+        for i in range(self.size):
+            self.renew(i)
 
-    cdef inline Row deal(self, Upcoming* upcoming) noexcept nogil:
-        cdef Row row = self.pool[self.place]
+    cdef inline Drawn deal(self, Upcoming* upcoming) noexcept nogil:
+        cdef Drawn dealt = self.pool[self.place]
         self.until_renewal -= 1
         if self.until_renewal == 0:
-            if self.n_drawn == 0:
-                self.draw()
-            self.n_drawn -= 1
-            self.pool[self.place], self.until_renewal = self.drawn[self.n_drawn], self.n_uses
-            expect(upcoming, self.drawn[self.n_drawn])
-        self.place = self.place + 1 if self.place + 1 < NOISE_POOL else 0
-        return row
+            self.until_renewal = self.n_uses
+            expect(upcoming, self.renew(self.place))
+        self.place = self.place + 1 if self.place + 1 < self.size else 0
+        return dealt
+
+    cdef inline Row renew(self, int place) noexcept nogil:
+        if self.n_drawn == 0:
+            self.draw()
+        self.n_drawn -= 1
+        self.pool[place] = self.drawn[self.n_drawn]
+        return self.pool[place].row
 
     cdef void draw(self) noexcept nogil:
         """Draw many words at once, in stages without branches, so that their look-ups overlap."""
-        cdef int32_t words[NOISE_BATCH]
-        cdef uint64_t bits
-        cdef int32_t i, word, use_alias
+        cdef uint64_t bits[NOISE_BATCH]
+        cdef int32_t i, word, use_alias, n_words = self.alias.shape[0]
         for i in range(NOISE_BATCH):
-            bits = next_random(&self.random)
-            word = below(bits, self.alias.shape[0])
-            use_alias = <uint32_t>bits >= self.alias[word, 0]
-            words[i] = word + use_alias * (<int32_t>self.alias[word, 1] - word)
+            bits[i] = next_random(&self.random)
+            prefetch(&self.alias[below(bits[i], n_words), 0])
         for i in range(NOISE_BATCH):
-            self.drawn[i] = self.outputs.row(words[i])
+            word = below(bits[i], n_words)
+            use_alias = <uint32_t>bits[i] >= self.alias[word, 0]
+            word += use_alias * (<int32_t>self.alias[word, 1] - word)
+            self.drawn[i] = Drawn(row_of(self.outputs.map, word), word)
         self.n_drawn = NOISE_BATCH
