@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from sawe._kernels.tiles cimport (
     BREAK, GIVE, IN_ORDER, LANES, TAKE, Exchange, Row, Upcoming, add_rows, add_scaled, below, between, clear,
     dot, dot_rows, dot_tile, exchange, expect, fetch_one, has_avx2, has_avx512, mixture, next_random,
-    prefetch, repeat4, set_scaled, sigmoid, splat, square_rows, vec, vmax, vmin,
+    prefetch, repeat4, set_scaled, sigmoid, splat, vec, vmax, vmin,
 )
 
 import numpy as np

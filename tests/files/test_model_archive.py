@@ -96,7 +96,7 @@ def test_every_cut_and_every_altered_byte_is_noticed(path):
         (lambda data: data + b"\n", "altered"),
         (lambda data: data[:-1] + b"\7", "checksum"),
         (lambda data: data.replace(b"Kind", b"Mind"), "checksum"),
-        (lambda data: data.replace(b'version\\": 2', b'version\\": 9'), "version 9.*newer sawe"),
+        (lambda data: data.replace(b'version\\": 3', b'version\\": 9'), "version 9.*newer sawe"),
         (lambda data: b"3 2\n", "not a sawe model"),
     ],
 )
