@@ -24,9 +24,9 @@ else:
         *("-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-strict-aliasing", "-fno-wrapv"),
         "-DCYTHON_INLINE=inline __attribute__((always_inline))",
     ]
-    LEVELS = {"avx2": ["-mavx2", "-mfma"]}
+    LEVELS = {"avx2": ["-mavx2", "-mfma", "-mprfchw"]}
     if not INTRINSICS:
-        LEVELS["avx512"] = ["-mavx512f", "-mavx512vl", "-mavx512dq", "-mfma"]
+        LEVELS["avx512"] = ["-mavx512f", "-mavx512vl", "-mavx512dq", "-mfma", "-mprfchw"]
 
 
 def built_for(level: str, baseline: Extension) -> Extension:

@@ -15,6 +15,7 @@ cdef extern from "vec.h" nogil:
     float vsum(vec v)
     void vsum4(vec a, vec b, vec c, vec d, float* sums)
     void prefetch(const void* address)
+    void prefetch_to_write(const void* address)
     bint has_avx2()
     bint has_avx512()
 
@@ -30,6 +31,7 @@ ctypedef vec* Row
 cdef struct Upcoming:
     Row rows[MAX_UPCOMING]
     int count
+    bint to_write  # then each line is claimed from other cores now, and not by a store that has to wait
 
 
 cdef inline void expect(Upcoming* upcoming, Row row) noexcept nogil:
@@ -44,7 +46,10 @@ cdef inline void fetch_one(Upcoming* upcoming, int n_vecs) noexcept nogil:
         upcoming.count -= 1
         row = <float*>upcoming.rows[upcoming.count]
         for k in range((n_vecs * LANES + 15) >> 4):
-            prefetch(row + 16 * k)
+            if upcoming.to_write:
+                prefetch_to_write(row + 16 * k)
+            else:
+                prefetch(row + 16 * k)
 
 
 cdef inline int tile_height(int n_left, int tallest) noexcept nogil:

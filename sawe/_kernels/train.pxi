@@ -53,7 +53,7 @@ cdef class Learner:
         self.window, self.shrink_windows, self.stop = window, shrink_windows, stop
         self.skip_gram, self.cbow_mean = skip_gram, cbow_mean
         self.step.learn_outputs, self.step.count_loss = learn_outputs, count_loss
-        self.step.n_vecs = inputs.n_vecs
+        self.step.n_vecs, self.step.upcoming.to_write = inputs.n_vecs, learn_outputs
         self.scratch = aligned_zeros(2 * HEIGHT + 1, inputs.n_vecs * LANES)
         self.zeros = <Row>&self.scratch[2 * HEIGHT, 0]
         for i in range(HEIGHT):

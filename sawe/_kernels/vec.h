@@ -21,6 +21,7 @@ typedef float quad __attribute__((vector_size(16), aligned(4)));
 
 #define splat(x) ((float)(x) - (vec){0})
 #define prefetch(address) __builtin_prefetch(address)
+#define prefetch_to_write(address) __builtin_prefetch(address, 1)
 
 /* The lanes of a vec, from a macro that gives those of the quad at each offset. */
 #if LANES == 16

@@ -18,6 +18,7 @@ typedef float32x4_t native;
 #define NEON_hadd vpaddq_f32
 #define fused(a, b, c) vfmaq_f32(c, a, b)
 #define prefetch(address) ((void)(address))
+#define prefetch_to_write prefetch
 #define has_avx2() 0
 
 #else
@@ -28,11 +29,13 @@ typedef float32x4_t native;
 typedef __m256 native;
 #define NATIVE(name) _mm256_##name##_ps
 #define fused _mm256_fmadd_ps
+#define prefetch_to_write(address) _m_prefetchw((void *)(address))
 #else
 #define LANES 4
 typedef __m128 native;
 #define NATIVE(name) _mm_##name##_ps
 #define fused(a, b, c) _mm_add_ps(_mm_mul_ps(a, b), c)
+#define prefetch_to_write prefetch
 #endif
 #define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 
