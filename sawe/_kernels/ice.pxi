@@ -165,8 +165,8 @@ cdef class Embedder:
         """The gate is the cosine with the word itself, floored. The core takes it to the third power."""
         cdef float dots[MAX_CONTEXT]
         cdef float squares[MAX_CONTEXT]
-        cdef float cosine, gate, own_square, least = self.min_similarity
-        cdef float slope = 0.5 * self.gate, floor = GATE_FLOOR if self.gate else 1
+        cdef float own_square, least = self.min_similarity
+        cdef vec cosine, gate
         cdef int i, n = context.n, n_fours = n // 4 + 1 if self.gate or least > -1 else 0
         cdef int n_sixteens = (n + 15) // 16
         if self.min_tfidf > 0:
@@ -185,10 +185,13 @@ cdef class Embedder:
         for i in range(16):  # whole registers need no scalar tail
             dots[n + i] = squares[n + i] = context.weights[0][n + i] = 0
         for i in range(16 * n_sixteens):
-            cosine = dots[i] / sqrtf(squares[i] * own_square + <float>1e-30)
-            gate = ((cosine + fabsf(cosine)) * slope + floor) * (cosine >= least)
-            context.weights[1][i] = context.weights[0][i] * (gate * gate * gate)
-            context.weights[0][i] *= gate
+            dots[i] /= sqrtf(squares[i] * own_square + <float>1e-30)
+        for i in range(registers(n)):
+            cosine = (<Row>dots)[i]
+            gate = vmax(cosine, splat(0)) * splat(self.gate) + splat(GATE_FLOOR if self.gate else 1)
+            gate *= unit_range((cosine - splat(least)) * splat(1e30) + splat(1))  # 0 below `least`
+            (<Row>context.weights[0])[i] *= gate
+            (<Row>context.weights[1])[i] = (<Row>context.weights[0])[i] * (gate * gate)
 
     cdef void drop_low_tfidf(self, Context* context) noexcept nogil:
         cdef int i, j, times

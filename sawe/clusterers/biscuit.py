@@ -1,5 +1,6 @@
 """The default clusterer: a stream of ICEs leaves representatives, and senses are groups of them."""
 
+import math
 from copy import copy
 from dataclasses import dataclass
 from typing import ClassVar
@@ -79,7 +80,7 @@ class Biscuit(Clusterer):
         if self.n_senses:
             return split
         excess = (separation / self._of_homonyms * self._regime.weights).max() - self._chosen(BAR)
-        confidence = float(1 / (1 + np.exp(-excess / DOUBT))) if split else 0.0
+        confidence = 1 / (1 + math.exp(-excess / DOUBT)) if split else 0.0
         return (split if split and excess > 0 else Split.whole(sample))._replace(confidence=confidence)
 
     def senses_if_any(self, sample: Sample) -> tuple[Split | None, Doubles]:
@@ -125,7 +126,8 @@ class Biscuit(Clusterer):
         return self
 
     def _chosen(self, values: tuple[float, float, float]) -> float:
-        return float(np.interp(self.granularity, (0, 0.5, 1), values))
+        coarse, usual, fine = values
+        return usual + abs(2 * self.granularity - 1) * ((coarse if self.granularity < 0.5 else fine) - usual)
 
 
 def contrast(vectors: Floats, labels: Counts) -> float:

@@ -103,10 +103,12 @@ cdef class Scanner:
         cdef int64_t[:, ::1] out = spans
         cdef Py_ssize_t edges[2 * BATCH]
         cdef Py_ssize_t position = 0, n = 0, i
-        while position < len(text):
-            for i in range(self.scan(text_of(text), &position, edges)):
-                out[n, 0], out[n, 1] = edges[2 * i], edges[2 * i + 1]
-                n += edges[2 * i] < edges[2 * i + 1]
+        cdef Text view = text_of(text)
+        with nogil:
+            while position < view.length:
+                for i in range(self.scan(view, &position, edges)):
+                    out[n, 0], out[n, 1] = edges[2 * i], edges[2 * i + 1]
+                    n += edges[2 * i] < edges[2 * i + 1]
         return spans[:n]
 
     def split(self, str text not None):

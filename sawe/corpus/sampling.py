@@ -14,8 +14,8 @@ from sawe.corpus.quoting import excerpts_at
 from sawe.support.arrays import Counts, Ids, offsets_of
 from sawe.support.threads import run_all
 
-_USES_IN_BATCH = 400_000  # each batch costs one reading of the corpus
-_MOST_BATCHES = 16
+_USES_IN_BATCH = 250_000  # each batch costs one reading of the corpus
+_MOST_BATCHES = 32
 _USES_IN_CHUNK = 8_000
 _TOKENS_IN_BLOCK = 1 << 18
 

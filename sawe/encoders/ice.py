@@ -61,10 +61,13 @@ class IceEncoder(StaticEncoder):
         centre, axes = np.zeros(0, np.float32), np.zeros((0, 0), np.float32)
         if ice.vectors == "whitened" or ice.slots:
             centre, axes = _principal_axes(vectors, frequencies, ice.dimensions)
-            whitened = vectors @ axes - centre @ axes
+            whitened = vectors @ axes
+            whitened -= centre @ axes
             if ice.gate and _effective_rank(axes) < _FEWEST_AXES_FOR_GATE:
                 ice = replace(ice, gate=False)
         table = padded(whitened if ice.vectors == "whitened" else vectors)
+        if ice.vectors == "whitened":
+            whitened = table  # which frees the unpadded copy
         weights = weights / (float((frequencies * weights * lengths(table)).sum(dtype=float)) or 1)
         if ice.weighting == "smooth":
             weights[weights * lengths(table) < _NEGLIGIBLE] = 0

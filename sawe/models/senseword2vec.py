@@ -798,7 +798,7 @@ class SenseWord2Vec(Word2Vec):
             self._inventory, self._has_word_vectors, self._history, self._unmatched = None, False, (), None
 
     def _memory_to_train(self, n_words: int) -> int:
-        # Sense vectors are copied as they are sorted; tables and examples take about 400 floats a word.
+        # An update copies the sense vectors; tables and examples take about 400 floats a word.
         return super()._memory_to_train(n_words) + 4 * n_words * (4 * self.vector_size + 400)
 
     def _check_settings(self) -> None:

@@ -4,6 +4,7 @@ This is the only corpus text that a model holds, so it is saved apart from the m
 """
 
 from dataclasses import dataclass, replace
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from sawe.corpus._text import characters_at
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.quoting import quote
 from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
-from sawe.support.arrays import Bytes, Counts, Floats, Mask, offsets_of, ranges
+from sawe.support.arrays import Bytes, Counts, Floats, Mask, Take, offsets_of, ranges
 
 _COLUMNS = ("rows", "points", "spans", "marks", "sources", "lines")
 
@@ -99,13 +100,13 @@ class Examples:
         columns = {n: np.concatenate([getattr(self, n), getattr(moved, n)]) for n in (*_COLUMNS, "text")}
         return Examples(**columns, documents=self.documents + other.documents)
 
-    def moved(self, new_rows: Counts) -> Examples:
+    def moved(self, new_rows: Counts, take: Take = getitem) -> Examples:
         """After the sense in each row has gone to `new_rows[row]`, or been dropped if that is -1."""
         rows = new_rows[self.rows]
         rank = np.arange(len(rows)) - np.searchsorted(self.rows, self.rows)  # merged senses take turns
         order = np.argsort(rows * len(rows) + rank, kind="stable")[np.count_nonzero(rows < 0) :]
-        columns: dict[str, Any] = {name: getattr(self, name)[order] for name in _COLUMNS}
-        return replace(self, **{**columns, "rows": rows[order]})
+        columns: dict[str, Any] = {name: take(getattr(self, name), order) for name in _COLUMNS[1:]}
+        return replace(self, rows=take(rows, order), **columns)
 
     def of_rows(self, rows: Counts) -> Examples:
         """Those of these rising `rows`, which are numbered afresh."""

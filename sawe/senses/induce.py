@@ -21,7 +21,7 @@ from sawe.senses.labels import Labels, count_senses
 from sawe.senses.scope import Scope, SeedWords
 from sawe.senses.seeds import seeded_split
 from sawe.senses.table import SenseTable
-from sawe.support.arrays import Bytes, Counts, Mask
+from sawe.support.arrays import Bytes, Counts, Mask, take_in_place
 from sawe.support.progress import Progress
 from sawe.support.threads import in_threads
 from sawe.training.run import Run, Schedule, train_senses
@@ -148,17 +148,15 @@ def _with_found(known: Inventory, renewed: Mask, found: Found, scope: Scope, cor
 def _counted(
     draft: Inventory, known: Inventory, renewed: Mask, adds: Mask, counts: Counts, labels: Labels
 ) -> Inventory:
-    """New senses go by falling count, without those that won no use. `labels` follow them."""
+    """New senses go by falling count, if they won a use. `labels` follow them. It uses `draft` up."""
     table, is_new = draft.table, renewed[draft.table.words]
     here = np.bincount(table.words, counts)
-    earlier = np.rint(
-        counts * (known.word_counts * adds / np.maximum(here, 1))[table.words]
-    )  # by their shares
+    earlier = np.rint(counts * (known.word_counts * adds / np.maximum(here, 1))[table.words])  # by shares
     table.counts[:] = np.where(is_new, counts + earlier, table.counts + counts * adds[table.words])
     order = np.lexsort((np.where(is_new, -counts, table.numbers), table.words))
     order = order[(~is_new | (counts > 0) | table.names.astype(bool))[order]]
     labels.rows[order] = np.arange(len(order))
-    return draft.rearranged(table, draft.examples, order)
+    return draft.rearranged(table, draft.examples, order, take_in_place)
 
 
 def _numbered(after: Inventory, before: Inventory, renewed: Mask) -> Inventory:

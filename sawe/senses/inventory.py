@@ -4,6 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from sawe.files.archive import Archive, Arrays, State, pack_keys, unpack_keys
 from sawe.senses.examples import Examples
 from sawe.senses.table import SenseTable
 from sawe.senses.vectors import SenseVectors, sense_key
-from sawe.support.arrays import Bytes, Counts, Floats, Ids, Key, Mask
+from sawe.support.arrays import Bytes, Counts, Floats, Ids, Key, Mask, Take
 from sawe.support.checks import real_number
 from sawe.vectors import KeyedVectors
 from sawe.vectors.rows import Rows
@@ -69,11 +70,13 @@ class Inventory:
             table=SenseTable.joined([self.table, SenseTable.blank(new, vectors[new], encoder.width)]),
         )
 
-    def rearranged(self, table: SenseTable, examples: Examples, rows: Counts) -> Inventory:
+    def rearranged(
+        self, table: SenseTable, examples: Examples, rows: Counts, take: Take = getitem
+    ) -> Inventory:
         """With these `rows` of another table, and their examples."""
         new_rows = np.full(len(table), -1)
         new_rows[rows] = np.arange(len(rows))
-        return replace(self, table=table.take(rows), examples=examples.moved(new_rows))
+        return replace(self, table=table.take(rows, take), examples=examples.moved(new_rows, take))
 
     @cached_property
     def index(self) -> dict[Key, int]:

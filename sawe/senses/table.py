@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from sawe._kernels import WIDEST_LANES, cluster
 from sawe.clusterers.base import Decision
 from sawe.files.archive import Archive, State, pack_keys, unpack_keys
 from sawe.senses.seeds import check_name
-from sawe.support.arrays import Bytes, Counts, Floats, Ids, objects, offsets_of, ranges
+from sawe.support.arrays import Bytes, Counts, Floats, Ids, Take, objects, offsets_of, ranges
 from sawe.support.checks import whole_number
 
 N_KEYWORDS = 10
@@ -80,13 +81,13 @@ class SenseTable:
     def __len__(self) -> int:
         return len(self.words)
 
-    def take(self, rows: Counts) -> SenseTable:
-        """A copy of these rows."""
+    def take(self, rows: Counts, take: Take = getitem) -> SenseTable:
+        """These rows, by default as a copy."""
         places = {
             name: ranges(offsets_of(sizes)[rows], sizes[rows])
             for name, sizes in (("biases", self.sizes), ("representatives", self._lanes()))
         }
-        return SenseTable(**{name: column[places.get(name, rows)] for name, column in vars(self).items()})
+        return SenseTable(**{name: take(own, places.get(name, rows)) for name, own in vars(self).items()})
 
     def offsets(self) -> Counts:
         """The senses of the table's i-th word are the rows from offsets[i] to offsets[i + 1]."""

@@ -1,6 +1,6 @@
 """The array types that cross module boundaries, and ragged arrays: flat values with offsets."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +15,9 @@ type Bytes = NDArray[np.uint8]
 type Mask = NDArray[np.bool_]
 
 type Key = str | int
+type Take = Callable[[NDArray[Any], Counts], NDArray[Any]]
+
+_ROWS_AT_ONCE = 4096
 
 
 def offsets_of(sizes: ArrayLike) -> Counts:
@@ -26,6 +29,15 @@ def ranges(starts: Counts, sizes: Counts) -> Counts:
     """`range(start, start + size)` for each pair, end to end."""
     offsets = offsets_of(sizes)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+
+
+def take_in_place(array: NDArray[Any], rows: Counts) -> NDArray[Any]:
+    """`array[rows]`, written over `array`. It needs little room if no row moves far towards the end."""
+    lowest_to_come = np.minimum.accumulate(rows[::-1])[::-1]
+    safe_cuts = np.flatnonzero(lowest_to_come >= np.arange(len(rows)))
+    for start, stop in pairwise([*safe_cuts[::_ROWS_AT_ONCE].tolist(), len(rows)]):
+        array[start:stop] = array[rows[start:stop]]
+    return array[: len(rows)]
 
 
 def objects(items: Collection[Any]) -> NDArray[np.object_]:
