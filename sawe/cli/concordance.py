@@ -9,12 +9,12 @@ import typer
 
 from sawe.analysis.concordance import ORDERS, Concordance, check_sheet_name
 from sawe.analysis.tagged import labels_of_files
+from sawe.cli.display import as_json, say
 from sawe.cli.errors import complain
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
 from sawe.cli.options import Bin, Corpus, FileColumn, Force, GroupColumn, Json, Metadata, Model, refuse
-from sawe.cli.output import as_json, say
-from sawe.cli.outputs import CONCORDANCE, check_output
+from sawe.cli.overwriting import CONCORDANCE, check_output
 from sawe.corpus.tables import Table
 from sawe.support.messages import UsageError
 

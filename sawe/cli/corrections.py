@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from sawe import SenseWord2Vec
+from sawe.cli.display import as_json, say, sense_fields, show_senses, show_table
 from sawe.cli.errors import complain
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
 from sawe.cli.options import CorpusOption, EncoderName, Examples, Force, Json, Model, SeedsFile, Words
-from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
-from sawe.cli.outputs import SENSE_MODEL, check_output
+from sawe.cli.overwriting import SENSE_MODEL, check_output
 from sawe.cli.queries import senses_named
 from sawe.cli.seeds import read_seeds
 from sawe.corpus.files import Files

@@ -9,9 +9,9 @@ import typer
 from sawe import SenseWord2Vec, Texts
 from sawe.analysis.groups import ShareTable
 from sawe.analysis.share_plot import FEW_USES
+from sawe.cli.display import say, show_senses, show_shares
 from sawe.cli.options import Examples, Force, each_known
-from sawe.cli.output import say, show_senses, show_shares
-from sawe.cli.outputs import SENSE_MODEL, check_output
+from sawe.cli.overwriting import SENSE_MODEL, check_output
 
 WORDS = ("arms", "power", "capital")
 N_SENSES = 4  # shown for each of those

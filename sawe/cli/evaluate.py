@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from sawe import SenseWord2Vec
+from sawe.cli.display import as_json, say
 from sawe.cli.info import MAIN_SETTINGS
 from sawe.cli.models import open_model_or_vectors
 from sawe.cli.options import Json, ModelOrVectors, known_encoding
-from sawe.cli.output import as_json, say
 from sawe.corpus.files import Files
 from sawe.support.messages import UsageError
 lazy from sawe import evaluate as benchmarks

@@ -12,11 +12,11 @@ import typer
 from sawe import KeyedVectors, SenseWord2Vec
 from sawe.analysis.labels import without_extension
 from sawe.analysis.sheets import csv_row
+from sawe.cli.display import SENSE_FIELDS, as_json, sense_fields
 from sawe.cli.errors import complain
 from sawe.cli.models import open_model, open_model_or_vectors
 from sawe.cli.options import STREAM, Force, Model, ModelOrVectors, OutputOrStream, refuse
-from sawe.cli.output import SENSE_FIELDS, as_json, sense_fields
-from sawe.cli.outputs import SENSES, VECTORS, check_output
+from sawe.cli.overwriting import SENSES, VECTORS, check_output
 from sawe.files.atomic import is_stream
 from sawe.files.signatures import REPORT
 from sawe.files.streams import extension_of, name_of, write_binary

@@ -7,12 +7,12 @@ import typer
 
 from sawe.analysis.change import Change
 from sawe.analysis.groups import ShareTable, gloss
+from sawe.cli.display import as_json, show_shares, show_table
 from sawe.cli.errors import complain
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
 from sawe.cli.options import Bin, Corpus, FileColumn, Force, GroupColumn, Json, Metadata, Model, refuse
-from sawe.cli.output import as_json, show_shares, show_table
-from sawe.cli.outputs import check_output
+from sawe.cli.overwriting import check_output
 from sawe.files.signatures import PLOT
 from sawe.files.streams import extension_of
 from sawe.support.messages import UsageError

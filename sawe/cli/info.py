@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from sawe import KeyedVectors, SenseWord2Vec
-from sawe.cli.models import has_corrections, open_model_or_vectors
+from sawe.cli.display import as_json, show_table
+from sawe.cli.models import open_model_or_vectors
 from sawe.cli.options import Json, ModelOrVectors
-from sawe.cli.output import as_json, show_table
 from sawe.senses.examples_file import examples_path
 from sawe.senses.inventory import Status
 
@@ -66,7 +66,7 @@ def facts_of(model: SenseWord2Vec | KeyedVectors) -> dict[str, Any]:
             for place, each in enumerate(inventory.transformers, 1)
             if (n_words := np.count_nonzero(inventory.word_encoders == place))
         },
-        "has_corrections": has_corrections(model),
+        "has_corrections": model.has_corrections,
         "has_examples": bool(len(inventory.examples.rows)),
         "vector_size": model.vector_size,
         "settings": model.settings,

@@ -27,13 +27,6 @@ def open_model_or_vectors(path: str) -> SenseWord2Vec | KeyedVectors:
     return load_vectors(path)
 
 
-def has_corrections(model: SenseWord2Vec) -> bool:
-    """Whether training again would lose something."""
-    with suppress(RuntimeError):  # an untrained model has no inventory
-        return bool(model.history) or model.inventory.has_corrections
-    return False
-
-
 def _require_file(path: str) -> None:
     if not (os.path.isfile(os.path.expanduser(path)) or is_url(path)):
         remedy = "the model comes first, and `sawe train` makes one"

@@ -8,6 +8,7 @@ import typer
 
 from sawe import KeyedVectors, SenseWord2Vec, UnknownWordError
 from sawe.analysis.groups import gloss
+from sawe.cli.display import as_json, say, sense_fields, show_senses, show_table
 from sawe.cli.errors import complain
 from sawe.cli.models import open_model, open_model_or_vectors
 from sawe.cli.options import (
@@ -20,7 +21,6 @@ from sawe.cli.options import (
     each_known,
     find_function,
 )
-from sawe.cli.output import as_json, say, sense_fields, show_senses, show_table
 from sawe.senses.sense import Sense, find_neighbors
 from sawe.support.messages import UsageError
 

@@ -15,11 +15,11 @@ import typer
 from numpy.typing import NDArray
 
 from sawe.analysis.sheets import inert
+from sawe.cli.display import as_json
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
 from sawe.cli.options import STREAM, Force, Model, OutputOrStream, refuse
-from sawe.cli.output import as_json
-from sawe.cli.outputs import TAGS, check_output
+from sawe.cli.overwriting import TAGS, check_output
 from sawe.cli.passages import Passage, passages, read_text
 from sawe.corpus.files import SPREADSHEETS, Files, TextFile
 from sawe.corpus.layout import line_ends

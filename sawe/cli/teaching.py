@@ -8,12 +8,12 @@ from sawe import SenseWord2Vec
 from sawe.analysis.concordance import Line, check_sheet_name
 from sawe.cli.concordance import show_lines
 from sawe.cli.corrections import Output, editing, one_sense
+from sawe.cli.display import as_json, say, sense_fields, show_senses
 from sawe.cli.edits import line_of, read_corrections, read_labelled
 from sawe.cli.errors import complain
 from sawe.cli.inputs import Reader
 from sawe.cli.options import CorpusOption, Examples, Force, Json, Model
-from sawe.cli.output import as_json, say, sense_fields, show_senses
-from sawe.cli.outputs import CONCORDANCE, check_output
+from sawe.cli.overwriting import CONCORDANCE, check_output
 from sawe.files.streams import extension_of
 from sawe.senses.corrections import mark_of
 from sawe.support.messages import UsageError

@@ -10,13 +10,13 @@ from typing import Annotated, Any
 import typer
 
 from sawe import SenseWord2Vec, Word2Vec
+from sawe.cli.display import as_json
 from sawe.cli.errors import complain
 from sawe.cli.info import facts_of
 from sawe.cli.inputs import Reader
 from sawe.cli.models import open_model
 from sawe.cli.options import Corpus, EncoderName, Examples, Force, Json, SeedsFile, find_function
-from sawe.cli.output import as_json
-from sawe.cli.outputs import CHECKPOINT, SENSE_MODEL, check_output
+from sawe.cli.overwriting import CHECKPOINT, SENSE_MODEL, check_output
 from sawe.cli.seeds import read_seeds, read_terms
 from sawe.clusterers import CLUSTERERS
 from sawe.files.atomic import locked

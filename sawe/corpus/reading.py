@@ -103,6 +103,10 @@ class Reading:
             found[-1].append(lexer.words[number]) if number else found.append([])
         return found
 
+    def tokens(self, text: str, vocabulary: Container[Key] = ()) -> list[Key]:
+        """All its `passages`, end to end."""
+        return [word for passage in self.passages(text, vocabulary) for word in passage]
+
     @cached_property
     def keys_of_terms(self) -> dict[Signature, str]:
         """A term's key is the term as typed, in the tokenizer's case."""

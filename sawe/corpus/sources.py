@@ -41,6 +41,14 @@ def check_file_options(source: object, encoding: Encodings, include: Patterns, e
         raise ValueError(f"include and exclude choose among paths; a {reader} does not take the model's")
 
 
+def check_corpus_file(tokenizer: object, include: Patterns, exclude: Patterns) -> None:
+    """Refuse the options that gensim's `corpus_file` has no use for."""
+    if tokenizer not in (None, "whitespace"):
+        raise ValueError("corpus_file is split on white space; to use a tokenizer, pass the path as corpus")
+    if include or exclude:
+        raise ValueError("corpus_file is one file; to use include or exclude, pass a folder as corpus")
+
+
 def is_one_shot(source: object) -> bool:
     """Whether reading `source` uses it up."""
     parts = (source.texts, source.names) if isinstance(source, Texts) else (source,)

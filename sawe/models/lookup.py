@@ -1,7 +1,6 @@
 """Finds the word, sense or use that a user means, or says why there is none."""
 
-from collections.abc import Container, Iterable
-from itertools import chain
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sawe.analysis.concordance import Line
@@ -111,5 +110,15 @@ class Lookup(NamedTuple):
             raise KeyError(f"there is no sense {key!r}; {word!r} has {keys}")
         return self.inventory.sv.get_index(key)
 
+    def rows_to_merge(self, keys: Sequence[str | Iterable[str]]) -> list[int]:
+        """Of two or more senses of one word, whose keys are given one by one or in lists."""
+        if not all(isinstance(each, Iterable) for each in keys):
+            raise TypeError(f"merging takes keys, as in merge_senses('bank#1', 'bank#2'), not {keys}")
+        listed = [key for each in keys for key in ([each] if isinstance(each, str) else each)]
+        rows = list(dict.fromkeys(map(self.row_of, listed)))
+        if len(rows) < 2 or len(set(self.inventory.table.words[rows].tolist())) > 1:
+            raise ValueError(f"merging takes two or more different senses of one word, not {listed}")
+        return rows
+
     def _tokenize(self, text: str) -> list[Key]:
-        return list(chain.from_iterable(self.reading.passages(text, self.inventory.index)))
+        return self.reading.tokens(text, self.inventory.index)

@@ -1,12 +1,14 @@
 """Model files, read and written as the attributes of a model."""
 
-from collections.abc import Sequence
-from itertools import batched
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 
 import numpy as np
 
 from sawe._kernels import WIDEST_LANES
+from sawe.clusterers import clusterer_from_json
+from sawe.corpus.reading import Reading
+from sawe.corpus.tokenizers import WHITESPACE
+from sawe.encoders import ICE, Transformer
 from sawe.files.archive import (
     Archive,
     ModelFileError,
@@ -14,16 +16,13 @@ from sawe.files.archive import (
     all_finite,
     pack_keys,
     read_archive,
-    unpack_keys,
     write_archive,
 )
 from sawe.files.atomic import StrPath
-from sawe.models.settings import COUNTERS, LAYERS, SETTINGS, checked, checked_counters
+from sawe.models.settings import COUNTERS, LAYERS, SENSE_SETTINGS, SETTINGS, checked, checked_counters
 from sawe.senses.examples import Examples
-from sawe.senses.examples_file import read_examples, replacing_examples
-from sawe.senses.history import Correction, all_examples, history_state, read_history, with_examples
-from sawe.senses.inventory import Inventory
-from sawe.senses.keeping import Unmatched
+from sawe.senses.examples_file import replacing_examples
+from sawe.support.checks import whole_number
 from sawe.support.messages import Message, Option
 from sawe.vectors import KeyedVectors
 from sawe.vectors.gensim_files import read_gensim
@@ -47,8 +46,7 @@ __all__ = [
     "class_only",
     "gensim_attributes",
     "read_model",
-    "read_senses",
-    "senses_state",
+    "sense_attributes",
     "trained_state",
     "write_model",
 ]
@@ -89,41 +87,26 @@ def trained_state(archive: Archive) -> dict[str, Any]:
     return {"_wv": wv, **layers, **checked_counters(archive.meta["counters"])}
 
 
-def senses_state(
-    inventory: Inventory, history: Sequence[Correction], unmatched: list[Unmatched] | None
-) -> tuple[State, Examples]:
-    """What a model file holds of senses; and the examples, with those that undoing would bring back."""
-    (own, arrays), examples = inventory.state(), all_examples(inventory, history)
-    meta = {"inventory": own, "examples": examples.fingerprint()}
-    if history:
-        meta["history"], more = history_state(history)
-        arrays |= more
-    if unmatched is not None:
-        arrays["unmatched"] = pack_keys(
-            [part for key, name, why, flag in unmatched for part in (key, name or "", why, int(flag))]
-        )
-    return (meta, arrays), examples
+def sense_attributes(archive: Archive) -> dict[str, Any]:
+    """The settings and word vectors of a saved `SenseWord2Vec`."""
+    own = archive.meta["senses"]
+    encoder = own["encoder"]
+    return {
+        **checked(archive.meta["settings"]),
+        **trained_state(archive),
+        **{name: own[name] for name in SENSE_SETTINGS},
+        "clusterer": clusterer_from_json(own["clusterer"]),
+        "encoder": encoder and (Transformer if "name" in encoder else ICE)(**encoder),
+        "reading": Reading(WHITESPACE, own["lines"], own["lemmas"], tuple(own["terms"])),
+        "tokenizer": _unsaved_tokenizer if own["tokenizer"] == "custom" else own["tokenizer"],
+        "joined_lines": whole_number("joined_lines", own["joined_lines"], 0, 2**62),
+        "_has_word_vectors": bool(own["has_word_vectors"]),
+    }
 
 
-def read_senses(
-    archive: Archive, source: StrPath | BinaryIO, vector_size: int, mmap: str | None
-) -> tuple[Inventory, tuple[Correction, ...], list[Unmatched] | None]:
-    """The inverse of `senses_state`."""
-    meta, unmatched = archive.meta, None
-    with archive.reading():
-        inventory = Inventory.from_archive(archive, meta["inventory"], vector_size)
-        history = read_history(archive, meta["history"], inventory) if "history" in meta else ()
-        if "unmatched" in archive.arrays:
-            rows = batched(
-                map(str, unpack_keys(archive.array("unmatched", np.uint8, (None,)))), 4, strict=True
-            )
-            unmatched = [
-                Unmatched(key, name or None, reason, flag == "1") for key, name, reason, flag in rows
-            ]
-    n_rows = len(inventory.table) + sum(len(step.table) for step in history)
-    return *with_examples(
-        inventory, history, read_examples(source, meta.get("examples"), n_rows, mmap)
-    ), unmatched
+def _unsaved_tokenizer(text: str) -> NoReturn:
+    problem = "this model's tokenizer was a function, which is not saved"
+    raise ValueError(Message(problem, t"pass it again as {Option('tokenizer')} when you load the model"))
 
 
 def gensim_attributes(
@@ -157,6 +140,11 @@ def _upgrade_from_format_1(archive: Archive) -> None:
         archive.arrays["senses.confidences"] = np.full(n_senses, -1, np.float32)
         archive.arrays["senses.kinds"] = np.zeros(n_senses, np.uint8)
         del inventory["decision"]["least_prior"]
+        # Without a history, merges show only by the numbers that they retired.
+        n_left = np.unique_counts(archive.arrays["senses.words"]).counts
+        archive.meta["unrecorded"] = np.flatnonzero(
+            archive.arrays["inventory.next_numbers"] > n_left
+        ).tolist()
 
 
 def _upgrade_from_format_2(archive: Archive) -> None:

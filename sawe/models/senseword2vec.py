@@ -1,12 +1,12 @@
 """`SenseWord2Vec`."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, ClassVar, NoReturn, Self, overload
+from typing import Any, BinaryIO, ClassVar, Self, overload
 
 import numpy as np
 import xxhash
@@ -17,15 +17,22 @@ from sawe.analysis.groups import GroupShares
 from sawe.analysis.labels import FileLabels, check_bin
 from sawe.analysis.lesson import Lesson, most_doubtful
 from sawe.analysis.tagged import Documents, Labels, Tagged, labelled
-from sawe.clusterers import Biscuit, clusterer_from_json, clusterer_to_json, find_clusterer
+from sawe.clusterers import clusterer_to_json, find_clusterer
 from sawe.clusterers.streams import StreamClusterer
 from sawe.corpus.documents import sentences_in
-from sawe.corpus.files import Encodings, Files, Patterns, check_encodings
+from sawe.corpus.files import Encodings, Files, Patterns
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.readers import LineSentence
 from sawe.corpus.reading import Reading
 from sawe.corpus.sanity import require_spaces
-from sawe.corpus.sources import CorpusSource, check_file_options, check_source, classify, is_one_shot
+from sawe.corpus.sources import (
+    CorpusSource,
+    check_corpus_file,
+    check_file_options,
+    check_source,
+    classify,
+    is_one_shot,
+)
 from sawe.corpus.tokenizers import (
     WHITESPACE,
     WORDS,
@@ -43,37 +50,34 @@ from sawe.files.archive import fingerprint
 from sawe.files.atomic import StrPath
 from sawe.models.lookup import GivenUse, Lookup
 from sawe.models.phrases import with_phrases
-from sawe.models.saving import class_only, read_model, read_senses, senses_state, trained_state, write_model
-from sawe.models.settings import checked
+from sawe.models.saving import class_only, read_model, sense_attributes, write_model
+from sawe.models.settings import SENSE_SETTINGS, checked_for_senses
 from sawe.models.start import DEFAULT_EPOCHS, Start, VectorSource, enough_epochs
 from sawe.models.word2vec import Word2Vec
 from sawe.senses import corrections, queries
 from sawe.senses.annotating import Token, annotations
 from sawe.senses.examples_file import examples_path
-from sawe.senses.history import Correction, place_to_undo
+from sawe.senses.history import Correction
 from sawe.senses.induce import induce_senses
 from sawe.senses.inventory import Inventory
-from sawe.senses.keeping import Unmatched, corrected_words, kept
+from sawe.senses.keeping import Unmatched
 from sawe.senses.measures import METRICS, most_ambiguous, sense_similarity
+from sawe.senses.record import Record
 from sawe.senses.scope import first_scope, update_scope
 from sawe.senses.seeds import Seeds, check_seeds, seed_words
 from sawe.senses.sense import Sense, Senses
 from sawe.senses.splitting import Request, adjusted, carried_out, report_lost_names, to_examine
 from sawe.senses.tagging import Batch, Batcher, Sentence, keys_of
 from sawe.senses.teaching import moved, taught
+from sawe.senses.uses import require_uses
 from sawe.senses.vectors import SenseVectors
 from sawe.support.arrays import Counts, Floats, Key
-from sawe.support.checks import check_topn, one_of, real_number, whole_number
+from sawe.support.checks import check_topn, one_of
 from sawe.support.messages import Message, Option
-from sawe.support.progress import logger
 from sawe.training.checkpoint import Checkpoint
 from sawe.training.run import Run, Schedule
 from sawe.vectors import KeyedVectors
 from sawe.vectors.cosine import random_units
-from sawe.vectors.keyed_vectors import is_key
-
-MOST_DIMENSIONS = 2048  # finding the vectors' principal axes takes their cube, and cannot be interrupted
-_PLAIN_SETTINGS = ("sense_epochs", "sense_alpha", "sense_min_alpha", "encoding")
 
 
 class SenseWord2Vec(Word2Vec):
@@ -175,16 +179,15 @@ class SenseWord2Vec(Word2Vec):
             negative=negative,
             **settings,
         )
-        self._start = Start(vectors, output_vectors, vector_size, trim_rule, checkpoint, epochs is None)
         one_of("phrases", phrases, (False, True))
-        self._start.finds_phrases = phrases
-        self._callbacks, self._has_word_vectors = tuple(callbacks), False  # trained or given, not random
-        self._inventory: Inventory | None = None
-        self._history: tuple[Correction, ...] = ()
-        self._unmatched: list[Unmatched] | None = None  # until a model has been kept
         if not isinstance(keep, SenseWord2Vec | str | os.PathLike | None):
             raise TypeError(f"keep must be a trained SenseWord2Vec or its path, not {keep!r:.80}")
-        self._keep = keep
+        self._start = Start(
+            vectors, output_vectors, vector_size, trim_rule, checkpoint, epochs is None, phrases, keep
+        )
+        self._callbacks, self._has_word_vectors = tuple(callbacks), False  # trained or given, not random
+        self._record: Record | None = None
+        self._followed: Floats | None = None  # during an update, the word vectors that the senses go with
         self._examples_paths: set[Path | None] = set()  # where the user has had them saved
 
         self.clusterer = rule = find_clusterer(clusterer)
@@ -201,8 +204,7 @@ class SenseWord2Vec(Word2Vec):
         if isinstance(terms, str | os.PathLike):
             raise TypeError("terms must be a list of strings, such as ['yellow fever']")
         self.reading, self.joined_lines = Reading(WHITESPACE, lines, lemmas, tuple(terms or ())), 0
-        self.encoder = None if encoder == "ice" else encoder
-        self.encoding, self.tokenizer = encoding, tokenizer
+        self.encoder, self.encoding, self.tokenizer = encoder, encoding, tokenizer
         self.include, self.exclude = include, exclude
         self._check_settings()
         if not self.sense_epochs and (sense_alpha, sense_min_alpha) != (None, None):
@@ -211,10 +213,8 @@ class SenseWord2Vec(Word2Vec):
 
         if sum(each is not None for each in (corpus, sentences, corpus_file)) > 1:
             raise TypeError("give one of corpus, sentences and corpus_file")
-        if corpus_file is not None and tokenizer not in (None, "whitespace"):
-            raise ValueError(
-                "corpus_file is split on white space; to use a tokenizer, pass the path as corpus"
-            )
+        if corpus_file is not None:
+            check_corpus_file(tokenizer, include, exclude)
         self._source, self._corpus_file = sentences if corpus is None else corpus, corpus_file
         self._is_source_used = False
         if self._source is not None:
@@ -240,19 +240,22 @@ class SenseWord2Vec(Word2Vec):
     @property
     def inventory(self) -> Inventory:
         """All that the model knows about senses. It is frozen: a correction makes a new one."""
-        if self._inventory is None:
-            raise RuntimeError(Message("this model has no senses yet", t"call {Option('.train()')} first"))
-        return self._inventory
+        return self._trained.inventory
 
     @property
     def history(self) -> list[Correction]:
         """The corrections that `undo` can take back, oldest first."""
-        return list(self._history)
+        return list(self._record.history) if self._record else []
+
+    @property
+    def has_corrections(self) -> bool:
+        """Whether it has names, merges or other corrections, which training again would not bring back."""
+        return bool(self._record and self._record.corrected_words(with_seeded=False))
 
     @property
     def unmatched(self) -> list[Unmatched]:
         """The senses of the model given as `keep` that this one lacks; those of corrected words first."""
-        return list(self._unmatched or ())
+        return list(self._record.unmatched) if self._record else []
 
     @property
     def tokenizer(self) -> Tokenizer | None:
@@ -278,7 +281,7 @@ class SenseWord2Vec(Word2Vec):
     def settings(self) -> dict[str, Any]:
         """Those of `Word2Vec` and its own. Code of the user's is only described."""
         return super().settings | {
-            **{name: getattr(self, name) for name in _PLAIN_SETTINGS},
+            **{name: getattr(self, name) for name in SENSE_SETTINGS},
             "encoding": self.encoding if isinstance(self.encoding, str) else self.encoding.get("*", "utf-8"),
             "tokenizer": None if self.tokenizer is None else self.tokenizer.name,
             "lemmas": self.lemmas,
@@ -437,15 +440,11 @@ class SenseWord2Vec(Word2Vec):
         """`corpus`, or the constructor's, read once to serve many calls of `concordance` or `teach`."""
         if isinstance(corpus, Corpus):
             return corpus
-        joined_lines = self.joined_lines  # which tells of the training text
-        text = self._own_corpus("this call") if corpus is None else self._read(corpus, None)
-        self.joined_lines = joined_lines
-        return text
+        return self._own_corpus("this call") if corpus is None else self._read(corpus, None)
 
     def tokenize(self, text: str) -> Sequence[Key]:
         """`text` as the model's words."""
-        vocabulary = () if self._inventory is None else self._inventory.index
-        return list(chain.from_iterable(self.reading.passages(text, vocabulary)))
+        return self.reading.tokens(text, self.inventory.index if self._record else ())
 
     def batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
         """Sentences as arrays, a batch at a time: what `tag` and its like are made of."""
@@ -476,6 +475,8 @@ class SenseWord2Vec(Word2Vec):
             self._lookup.word_or_sense, [words] if isinstance(words, str | int | np.integer) else words
         )
         is_adjusted = clusterer is not self.clusterer or encoder is not None
+        if is_adjusted and isinstance(words, tuple) and not (words or seeds):
+            raise ValueError("examine works on the words that it is given; name some")
         chosen, rows = to_examine(before, asked, seeded, is_adjusted)
         if changed := [*chosen, *seeded, *before.table.words[rows].tolist()]:
             request = Request(chosen, rows, seeded, clusterer, n_senses, encoder, self._transformer())
@@ -514,10 +515,8 @@ class SenseWord2Vec(Word2Vec):
 
     def undo(self, number: int | None = None) -> Correction:
         """Take back the last correction, or the one with this number in `history`, from 1; and return it."""
-        history, place = self.history, place_to_undo(self._history, number)
         self.inventory.require_rows_of(self._wv)
-        step = history.pop(place)
-        self._inventory, self._history = step.undone(self.inventory, self._wv.vectors), tuple(history)
+        self._record, step = self._trained.undone(number, self._wv.vectors)
         return step
 
     def name_sense(self, key: str, name: str | None) -> None:
@@ -532,12 +531,7 @@ class SenseWord2Vec(Word2Vec):
         The other keys are retired. The merged sense takes all their uses and, as it is commoner than any
         of them was, may win a few doubtful uses from the word's remaining senses.
         """
-        if not all(isinstance(each, Iterable) for each in keys):
-            raise TypeError(f"merging takes keys, as in merge_senses('bank#1', 'bank#2'), not {keys}")
-        listed = [key for each in keys for key in ([each] if isinstance(each, str) else each)]
-        inventory, rows = self.inventory, list(dict.fromkeys(map(self._lookup.row_of, listed)))
-        if len(rows) < 2 or len(set(inventory.table.words[rows].tolist())) > 1:
-            raise ValueError(f"merging takes two or more different senses of one word, not {listed}")
+        inventory, rows = self.inventory, self._lookup.rows_to_merge(keys)
         word = inventory.table.words[rows[0]]
         action = "collapse" if len(rows) == len(inventory.rows_of(word)) else "merge"
         self._adopt(corrections.merged(inventory, rows), action, [word])
@@ -563,6 +557,8 @@ class SenseWord2Vec(Word2Vec):
         The other parameters are those of `KeyedVectors.save`.
         """
         self._check_settings()
+        if self._start.keep is not None or self._start.finds_phrases:
+            raise ValueError("keep and phrases act during training, and are not saved; call train() first")
         meta, arrays = self._word_state()
         own = {name: value for name, value in self.settings.items() if name not in meta["settings"]}
         meta["senses"] = {
@@ -571,8 +567,8 @@ class SenseWord2Vec(Word2Vec):
             "joined_lines": self.joined_lines,
         }
         quoted = None
-        if self._inventory is not None:
-            (more, tables), quoted = senses_state(self._inventory, self._history, self._unmatched)
+        if self._record:
+            (more, tables), quoted = self._record.state()
             meta, arrays = meta | more, arrays | tables
         place = examples_path(fname_or_handle)
         if examples is None:
@@ -596,38 +592,27 @@ class SenseWord2Vec(Word2Vec):
         """
         archive, model = read_model(fname, cls.KIND, mmap), cls(workers=1)
         with archive.reading():
-            meta, own = archive.meta, archive.meta["senses"]
-            vars(model).update(checked(meta["settings"]), **trained_state(archive))
-            vars(model).update({name: own[name] for name in _PLAIN_SETTINGS})
-            model.clusterer, model._has_word_vectors = (
-                clusterer_from_json(own["clusterer"]),
-                bool(own["has_word_vectors"]),
-            )
-            model.encoder = own["encoder"] and (Transformer if "name" in own["encoder"] else ICE)(
-                **own["encoder"]
-            )
-            model.reading = Reading(WHITESPACE, own["lines"], own["lemmas"], tuple(own["terms"]))
-            model.joined_lines = whole_number("joined_lines", own["joined_lines"], 0, 2**62)
-            model.tokenizer = _unsaved_tokenizer if own["tokenizer"] == "custom" else own["tokenizer"]
+            for name, value in sense_attributes(archive).items():
+                setattr(model, name, value)
             model._check_settings()
         model.tokenizer = tokenizer or model.tokenizer
-        if "inventory" in meta:
-            model._inventory, model._history, model._unmatched = read_senses(
-                archive, fname, model.vector_size, mmap
-            )
-            model._examples_paths = {examples_path(fname)} if len(model._inventory.examples.rows) else set()
+        if "inventory" in archive.meta:
+            model._record = Record.from_archive(archive, fname, model.vector_size, mmap)
+            model._examples_paths = {examples_path(fname)} if len(model.inventory.examples.rows) else set()
         if encoder is not None:
             transformers = relocated(model.inventory.transformers, Transformer.of(encoder))
-            model._inventory = replace(model.inventory, transformers=transformers)
+            model._record = replace(
+                model._trained, inventory=replace(model.inventory, transformers=transformers)
+            )
         model._pin_transformer()
         return model
 
     def __repr__(self) -> str:
-        n_senses = 0 if self._inventory is None else len(self._inventory.table)
+        n_senses = len(self.inventory.table) if self._record else 0
         return f"{super().__repr__()[:-1]}, senses={n_senses}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        is_read = self._inventory is not None or is_one_shot(self._source)
+        is_read = self._record or is_one_shot(self._source)
         state = super().__getstate__() | {"_examples_paths": set[Path]()}
         return state | ({"_source": None, "_corpus_file": None} if is_read else {})
 
@@ -636,7 +621,7 @@ class SenseWord2Vec(Word2Vec):
     ) -> None:
         """What would stop the sense phases is refused before the word passes."""
         self._require_trainable(corpus)
-        known = self._inventory
+        known = self.inventory if self._record else None
         is_stream = known is None and isinstance(self.clusterer, StreamClusterer)
         can_start_at_random = is_stream and reads_outputs(self._recipe())
         if not (self.epochs or self._has_word_vectors or can_start_at_random):
@@ -649,60 +634,55 @@ class SenseWord2Vec(Word2Vec):
         if known is None:
             if transformer := self._transformer():
                 transformer.fetched()
-            if (old := self._kept_model()) is not None:
+            if old := self._kept():
                 old.inventory.require_transformers()
-            self._require_uses(
-                corpus.in_vocabulary(self._wv.key_to_index).counts if seeds else self._counts(), seeds
-            )
-        else:  # a sense keeps its offset from its word's vector while the word passes move that
+            if seeds:
+                require_uses(self._wv.index_to_key, corpus.in_vocabulary(self._wv.key_to_index).counts, seeds)
+        else:
             known.require_rows_of(self._wv)
             known.require_transformers()
             self.clusterer.require_usable()
             if not self.negative and known.encoder.reads_outputs:
                 raise ValueError("this model's senses are decided by output vectors; keep negative above 0")
-            self._offsets = known.table.vectors - self._wv.vectors[known.table.words]
-        super()._train_on(corpus, callbacks, path, report_delay)
+            self._followed = self._wv.vectors.copy()
+        self.joined_lines = corpus.n_joined
+        try:
+            super()._train_on(corpus, callbacks, path, report_delay)
+        finally:
+            self._follow_words()
+
+    def _follow_words(self) -> None:
+        if self._followed is not None:
+            self._record, self._followed = self._trained.following(self._followed, self._wv.vectors), None
 
     def _after_word_passes(self, run: Run) -> None:
+        self._follow_words()
         run = replace(run, is_random=not (self.epochs or self._has_word_vectors))
         if run.is_random and run.outputs is not None:
             run.outputs[:] = random_units(len(run.outputs), self.vector_size, [self.seed, 2])
         words, seeds = self._wv.index_to_key, seed_words(self.seeds, self._wv.key_to_index, self.tokenize)
         with threadpool_limits(1, "blas"):  # the work is on threads already, and BLAS's would change rounding
-            if self._inventory is None:
+            if self._record is None:
                 scope = first_scope(run, self._recipe()(run), self.clusterer, words, seeds)
             else:
-                scope = update_scope(
-                    run, self._inventory, vars(self).pop("_offsets"), self.clusterer, words, seeds
-                )
+                scope = update_scope(run, self.inventory, self.clusterer, words, seeds)
             if transformer := self._transformer():
                 scope = scope.read_by(transformer, run)
-            self._inventory = induce_senses(run, scope, self.clusterer, self._sense_passes())
-            self._pin_transformer()
-            if (old := self._kept_model()) is not None:
-                self._carry_over(old, replace(run, checkpoint=Checkpoint(None, dict, self._word_state)))
+            found = induce_senses(run, scope, self.clusterer, self._sense_passes())
+            if old := self._kept():
+                self._record = old.kept_in(found, replace(run, checkpoint=Checkpoint()), self._sense_passes())
+            else:
+                self._record = replace(self._record, inventory=found) if self._record else Record(found)
+        self._pin_transformer()
         self._start, self._has_word_vectors, self._wv.norms = Start(), True, None
 
-    def _kept_model(self) -> SenseWord2Vec | None:
-        if isinstance(self._keep, str | os.PathLike):
-            self._keep = SenseWord2Vec.load(self._keep)
-        if self._keep is not None and self._keep._inventory is None:
+    def _kept(self) -> Record | None:
+        start = self._start
+        if isinstance(start.keep, str | os.PathLike):
+            start.keep = SenseWord2Vec.load(start.keep)
+        if start.keep is not None and start.keep._record is None:
             raise ValueError(Message(t"the model given as {Option('keep')} has no senses", "train it first"))
-        return self._keep
-
-    def _carry_over(self, old: SenseWord2Vec, run: Run) -> None:
-        """Each word's corrections are one step of the history, whose undoing gives what this run found."""
-        in_history = [word for step in old._history for word in step.words]
-        corrected = corrected_words(old.inventory, in_history, has_new_numbers=old._unmatched is not None)
-        found, inventory, words, unmatched = kept(
-            run, old.inventory, corrected, self.inventory, self._sense_passes()
-        )
-        self._history = tuple(
-            Correction.between(found, inventory, "keep", [word], run.inputs) for word in words
-        )
-        self._inventory, self._unmatched, self._keep = inventory, unmatched, None
-        for key, name, reason, _ in (each for each in unmatched if each.was_corrected):
-            logger.warning("%s was not kept: %s", key if name is None else f"{key} ({name})", reason)
+        return None if start.keep is None else start.keep._trained
 
     @contextmanager
     def _correcting(self, corpus: CorpusSource | Corpus | None, words: Iterable[int]) -> Iterator[Run]:
@@ -711,18 +691,17 @@ class SenseWord2Vec(Word2Vec):
         if len(self._wv) > len(self.inventory.words):
             raise ValueError("the vocabulary has grown since training; train before examining words")
         self._check_weights()
-        run = self._new_run(self.read(corpus), Checkpoint(None, dict, self._word_state))
-        self._require_uses(run.text.counts, words)
+        run = self._new_run(self.read(corpus), Checkpoint())
+        require_uses(self._wv.index_to_key, run.text.counts, words)
         with threadpool_limits(1, "blas"):
             yield run
         self._wv.norms = None
 
     def _adopt(self, after: Inventory, action: str, words: Iterable[int]) -> None:
         before = self.inventory
-        step = Correction.between(before, after, action, words, self._wv.vectors)
-        self._inventory, self._history = after, (*self._history, step)
+        self._record = self._trained.corrected(after, action, words := list(words), self._wv.vectors)
         if action in ("examine", "teach"):
-            report_lost_names(before, after, [before.index[word] for word in step.words])
+            report_lost_names(before, after, sorted(set(words)))
 
     def _recipe(self) -> Recipe:
         return self.encoder if callable(self.encoder) else self.clusterer.ice
@@ -732,8 +711,8 @@ class SenseWord2Vec(Word2Vec):
 
     def _pin_transformer(self) -> None:
         """Updates read with the very weights that trained it, and never fetch a name from a model file."""
-        if self._transformer() and self._inventory and self._inventory.transformers:
-            self.encoder = self._inventory.transformers[0].source
+        if self._transformer() and self._record and self.inventory.transformers:
+            self.encoder = self.inventory.transformers[0].source
 
     def _sense_passes(self) -> Schedule:
         return Schedule(self.sense_epochs, self.sense_alpha, self.sense_min_alpha)
@@ -754,7 +733,10 @@ class SenseWord2Vec(Word2Vec):
 
     def _number(self, source: Any, is_corpus_file: bool, progress_per: int) -> Corpus:
         if is_corpus_file:
-            text: Any = LineSentence(source, 2**62, encoding=str(self.encoding))
+            own = (
+                self.encoding if isinstance(self.encoding, str) else self._files_at(source).files[0].encoding
+            )
+            text: Any = LineSentence(source, 2**62, encoding=own)
         else:
             text = classify(source, self.encoding, self.include, self.exclude)
         reading = replace(self.reading, tokenizer=self.tokenizer or WORDS)
@@ -764,7 +746,7 @@ class SenseWord2Vec(Word2Vec):
         if self._start.finds_phrases:
             corpus = with_phrases(corpus, self.min_count, **self._reading_limits(progress_per))
             self.reading, self._start.finds_phrases = corpus.reading, False
-        self.tokenizer, self.joined_lines = self.tokenizer or corpus.reading.tokenizer, corpus.n_joined
+        self.tokenizer = self.tokenizer or corpus.reading.tokenizer
         return corpus
 
     def _files_at(self, path: os.PathLike[str]) -> Files:
@@ -795,7 +777,7 @@ class SenseWord2Vec(Word2Vec):
             raise ValueError("a token is both a number and a string, so keys would clash; use str() on all")
         super()._set_words(words, counts, n_kept)
         if not n_kept:
-            self._inventory, self._has_word_vectors, self._history, self._unmatched = None, False, (), None
+            self._record, self._has_word_vectors = None, False
 
     def _memory_to_train(self, n_words: int) -> int:
         # An update copies the sense vectors; tables and examples take about 400 floats a word.
@@ -803,47 +785,22 @@ class SenseWord2Vec(Word2Vec):
 
     def _check_settings(self) -> None:
         super()._check_settings()
-        self.clusterer = clusterer = find_clusterer(self.clusterer)
-        whole_number("vector_size", self.vector_size, 1, MOST_DIMENSIONS)
-        if self._inventory and (size := self._inventory.table.vectors.shape[1]) != self.vector_size:
+        vars(self).update(checked_for_senses(vars(self)))
+        if self._record and (size := self.inventory.table.vectors.shape[1]) != self.vector_size:
             raise ValueError(f"the senses have vector_size={size}; set it back, or make a new model")
-        self.sense_epochs = whole_number("sense_epochs", self.sense_epochs, 0, 1_000_000)
-        self.sense_alpha = real_number("sense_alpha", self.sense_alpha, 0, 10)
-        self.sense_min_alpha = real_number("sense_min_alpha", self.sense_min_alpha, 0, 10)
-        check_encodings(self.encoding)
-        check_seeds(self.seeds)
-        words = () if clusterer.words is None else clusterer.words
-        if not (isinstance(words, Collection) and all(map(is_key, words))):
-            raise TypeError(f"the clusterer's words must be a list of words, not {words!r:.80}")
-        if not (self.encoder is None or callable(self.encoder)):
-            self.encoder = Transformer.of(self.encoder)
-            if not isinstance(clusterer, Biscuit):
-                raise ValueError(f"a transformer works with the clusterer 'biscuit', not {clusterer.NAME!r}")
-        if not self.negative and (reads_outputs(self._recipe()) or clusterer.reads_outputs):
-            raise ValueError(
-                f"{clusterer.NAME} with these options needs output vectors; set negative above 0"
-            )
 
     def _describe_job(self, corpus: Corpus) -> dict[str, Any]:
         job = super()._describe_job(corpus)
         job |= {f"the clusterer's {name}": value for name, value in job.pop("clusterer").items()}
         job["seeds"] = xxhash.xxh3_64_hexdigest(ascii(self.seeds).encode())  # they may quote the corpus
-        return job | {
-            "the starting senses": self._inventory and fingerprint(self._inventory.state()[1].values())
-        }
+        return job | {"the starting senses": self._record and fingerprint(self.inventory.state()[1].values())}
 
-    def _require_uses(self, counts: Counts, words: Iterable[int]) -> None:
-        for word in words:
-            if not counts[word]:
-                raise ValueError(
-                    f"{self._wv.index_to_key[word]!r} is not in this corpus; pass text that has it"
-                )
+    @property
+    def _trained(self) -> Record:
+        if self._record is None:
+            raise RuntimeError(Message("this model has no senses yet", t"call {Option('.train()')} first"))
+        return self._record
 
     @property
     def _lookup(self) -> Lookup:
         return Lookup(self.inventory, self.reading, self._wv.key_to_index, self.effective_min_count)
-
-
-def _unsaved_tokenizer(text: str) -> NoReturn:
-    problem = "this model's tokenizer was a function, which is not saved"
-    raise ValueError(Message(problem, t"pass it again as {Option('tokenizer')} when you load the model"))

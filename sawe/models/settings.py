@@ -1,12 +1,18 @@
-"""The settings that both models share, under gensim's names, and their limits."""
+"""The settings of both models, and their limits. Those that they share have gensim's names."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
+from sawe.clusterers import Biscuit, find_clusterer
+from sawe.corpus.files import check_encodings
+from sawe.encoders import Transformer
+from sawe.encoders.recipe import reads_outputs
+from sawe.senses.seeds import check_seeds
 from sawe.support.checks import one_of, real_number, whole_number
 from sawe.support.messages import Message, Option
 from sawe.support.threads import usable_cores
+from sawe.vectors.keyed_vectors import is_key
 
 WHOLE_NUMBERS = {
     "vector_size": (1, 10_000),
@@ -29,6 +35,8 @@ REAL_NUMBERS = {
 SWITCHES = ("sg", "hs", "cbow_mean", "null_word", "sorted_vocab", "compute_loss", "shrink_windows")
 OPTIONAL = ("max_vocab_size", "max_final_vocab")
 SETTINGS = (*WHOLE_NUMBERS, *REAL_NUMBERS, *SWITCHES, "comment")
+SENSE_SETTINGS = ("sense_epochs", "sense_alpha", "sense_min_alpha", "encoding")  # those that are plain values
+MOST_SENSE_DIMENSIONS = 2048  # finding principal axes takes their cube, and cannot be interrupted
 COUNTERS = {
     "corpus_count": int,
     "corpus_total_words": int,
@@ -63,6 +71,33 @@ def checked(given: Mapping[str, Any]) -> dict[str, Any]:
             Message("there is nothing to learn from", t"raise {Option('negative')}", t"set {Option('hs', 1)}")
         )
     return settings
+
+
+def checked_for_senses(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The same for the further settings of a `SenseWord2Vec`."""
+    clusterer, encoder = (
+        find_clusterer(given["clusterer"]),
+        None if given["encoder"] == "ice" else given["encoder"],
+    )
+    whole_number("vector_size", given["vector_size"], 1, MOST_SENSE_DIMENSIONS)
+    check_encodings(given["encoding"])
+    check_seeds(given["seeds"])
+    words = () if clusterer.words is None else clusterer.words
+    if not (isinstance(words, Collection) and all(map(is_key, words))):
+        raise TypeError(f"the clusterer's words must be a list of words, not {words!r:.80}")
+    if not (encoder is None or callable(encoder)):
+        encoder = Transformer.of(encoder)
+        if not isinstance(clusterer, Biscuit):
+            raise ValueError(f"a transformer works with the clusterer 'biscuit', not {clusterer.NAME!r}")
+    recipe = encoder if callable(encoder) else clusterer.ice
+    if not given["negative"] and (reads_outputs(recipe) or clusterer.reads_outputs):
+        raise ValueError(f"{clusterer.NAME} with these options needs output vectors; set negative above 0")
+    return {
+        "clusterer": clusterer,
+        "encoder": encoder,
+        "sense_epochs": whole_number("sense_epochs", given["sense_epochs"], 0, 1_000_000),
+        **{name: real_number(name, given[name], 0, 10) for name in ("sense_alpha", "sense_min_alpha")},
+    }
 
 
 def checked_counters(given: Mapping[str, Any]) -> dict[str, Any]:

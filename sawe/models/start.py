@@ -41,6 +41,7 @@ class Start:
     checkpoint: StrPath | None = None
     chooses_epochs: bool = False
     finds_phrases: bool = False
+    keep: Any = None  # a model, or its path
     is_unfinished: bool = False
 
     def __post_init__(self) -> None:

@@ -4,7 +4,6 @@ This is the only corpus text that a model holds, so it is saved apart from the m
 """
 
 from dataclasses import dataclass, replace
-from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from sawe.corpus._text import characters_at
 from sawe.corpus.numbered import Corpus
 from sawe.corpus.quoting import quote
 from sawe.files.archive import Archive, fingerprint, pack_keys, unpack_keys
-from sawe.support.arrays import Bytes, Counts, Floats, Mask, Take, offsets_of, ranges
+from sawe.support.arrays import Bytes, Counts, Floats, Mask, Take, offsets_of, ranges, take_copy
 
 _COLUMNS = ("rows", "points", "spans", "marks", "sources", "lines")
 
@@ -100,7 +99,7 @@ class Examples:
         columns = {n: np.concatenate([getattr(self, n), getattr(moved, n)]) for n in (*_COLUMNS, "text")}
         return Examples(**columns, documents=self.documents + other.documents)
 
-    def moved(self, new_rows: Counts, take: Take = getitem) -> Examples:
+    def moved(self, new_rows: Counts, take: Take = take_copy) -> Examples:
         """After the sense in each row has gone to `new_rows[row]`, or been dropped if that is -1."""
         rows = new_rows[self.rows]
         rank = np.arange(len(rows)) - np.searchsorted(self.rows, self.rows)  # merged senses take turns

@@ -1,10 +1,11 @@
 """All that a model knows about senses. Every clusterer ends in this one form."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
-from operator import getitem
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from numpy.typing import NDArray
 from sawe._kernels import cluster
 from sawe.clusterers.base import Decision
 from sawe.corpus.contexts import Contexts
+from sawe.corpus.numbered import UNKNOWN
 from sawe.encoders import ENCODERS, Encoder, Encoding, StaticEncoder
 from sawe.encoders.transformer import FittedTransformer, TransformerEncoder
 from sawe.files.archive import Archive, Arrays, State, pack_keys, unpack_keys
 from sawe.senses.examples import Examples
 from sawe.senses.table import SenseTable
 from sawe.senses.vectors import SenseVectors, sense_key
-from sawe.support.arrays import Bytes, Counts, Floats, Ids, Key, Mask, Take
+from sawe.support.arrays import Bytes, Counts, Floats, Ids, Key, Mask, Take, take_copy
 from sawe.support.checks import real_number
 from sawe.vectors import KeyedVectors
 from sawe.vectors.rows import Rows
@@ -71,7 +73,7 @@ class Inventory:
         )
 
     def rearranged(
-        self, table: SenseTable, examples: Examples, rows: Counts, take: Take = getitem
+        self, table: SenseTable, examples: Examples, rows: Counts, take: Take = take_copy
     ) -> Inventory:
         """With these `rows` of another table, and their examples."""
         new_rows = np.full(len(table), -1)
@@ -149,12 +151,9 @@ class Inventory:
         """The key of each sense."""
         return np.array(self.sv.index_to_key, object)
 
-    @property
-    def has_corrections(self) -> bool:
-        """Whether it holds names, merges or requested splits, which training again would not bring back."""
-        is_named = self.table.names.astype(bool) & (self.statuses[self.table.words] != Status.SEEDED)
-        is_renumbered = self.next_numbers > np.diff(self.offsets)
-        return bool(is_named.any() or is_renumbered.any())
+    def ids_of(self, words: Iterable[Key]) -> Ids:
+        """UNKNOWN for those that it lacks."""
+        return np.fromiter(map(self.index.get, words, repeat(UNKNOWN)), np.int32)
 
     def rows_of(self, word: int) -> range:
         """The senses of a word."""

@@ -5,7 +5,6 @@ The two share no space, so they are compared by how they label the same uses of 
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -61,8 +60,7 @@ class Kept(NamedTuple):
 
 def kept(run: Run, old: Inventory, corrected: Collection[Key], new: Inventory, passes: Schedule) -> Kept:
     """A `corrected` word gets its old senses, fitted again. Any other keeps the keys of senses that recur."""
-    ids = np.fromiter(map(old.index.get, new.words, repeat(UNKNOWN)), np.int32, len(new.words))
-    ids = np.append(ids, np.array([BREAK, UNKNOWN], np.int32))  # which index themselves, from the end
+    ids = np.append(old.ids_of(new.words), np.array([BREAK, UNKNOWN], np.int32))  # these index themselves
     is_known, is_corrected = ids[:-2] >= 0, np.array([word in corrected for word in new.words])
     is_corrected &= new.statuses != Status.SEEDED
     reach = max(old.encoder.reach, new.encoder.reach)
@@ -185,12 +183,3 @@ def _unmatched(old: Inventory, corrected: Collection[Key], new: Inventory) -> li
                 reason = "the word's uses are divided differently"
             found.append(Unmatched(key, name, reason, word in corrected))
     return sorted(found, key=lambda each: not each.was_corrected)
-
-
-def corrected_words(inventory: Inventory, in_history: Collection[Key], has_new_numbers: bool) -> set[Key]:
-    """A model that was saved without a history shows its merges only by the numbers that they retired."""
-    is_corrected = np.isin(inventory.statuses, (Status.COLLAPSED, Status.SEEDED))
-    is_corrected[inventory.table.words[inventory.table.names.astype(bool)]] = True
-    if not has_new_numbers:
-        is_corrected |= inventory.next_numbers > np.diff(inventory.offsets)
-    return {*in_history, *(inventory.words[word] for word in np.flatnonzero(is_corrected).tolist())}

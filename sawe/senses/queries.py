@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from itertools import chain, repeat
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +37,7 @@ def ids_around(inventory: Inventory, line: Sequence[Key], place: int, word: int)
     """The `ids` and `centre` of the use of `word` that stands at `place`."""
     reach = inventory.encoder.reach
     first = max(place - reach, 0)
-    ids = np.fromiter(map(inventory.index.get, line[first : place + reach + 1], repeat(UNKNOWN)), np.int32)
+    ids = inventory.ids_of(line[first : place + reach + 1])
     ids[place - first] = word
     return ids, place - first
 
@@ -95,13 +95,17 @@ def context_effects(inventory: Inventory, use: Use) -> list[tuple[Key, float]]:
 
 def encode_uses(inventory: Inventory, uses: Sequence[Use]) -> Floats:
     """A row for each."""
-    reach = inventory.encoder.reach
+    windows = windows_of(uses, inventory.encoder.reach)
+    contexts = Contexts.of_windows(windows, lambda rows: [uses[n].excerpt() for n in rows])
+    return inventory.encode(contexts).vectors
+
+
+def windows_of(uses: Sequence[Use], reach: int) -> Ids:
+    """A row of ids for each, with its word in the middle."""
     windows = np.full((len(uses), 2 * reach + 1), BREAK, np.int32)
     for window, (ids, centre, *_) in zip(windows, uses, strict=True):
         window[reach - centre :][: len(ids)] = ids
-    return inventory.encode(
-        Contexts.of_windows(windows, lambda rows: [uses[n].excerpt() for n in rows])
-    ).vectors
+    return windows
 
 
 def _probabilities(inventory: Inventory, use: Use, contexts: Contexts) -> Floats:

@@ -10,7 +10,7 @@ from sawe.clusterers import Clusterer
 from sawe.encoders import StaticEncoder, Transformer
 from sawe.encoders.transformer import with_transformer
 from sawe.senses.inventory import Inventory, Status
-from sawe.support.arrays import Bytes, Floats, Ids, Key, Mask
+from sawe.support.arrays import Bytes, Ids, Key, Mask
 from sawe.support.progress import logger
 from sawe.training.run import Run
 
@@ -48,13 +48,9 @@ def first_scope(
     return Scope(known, everything, everything, everything, seeds, known.word_encoders, is_first=True)
 
 
-def update_scope(
-    run: Run, old: Inventory, offsets: Floats, clusterer: Clusterer, words: list[Key], seeds: SeedWords
-) -> Scope:
-    """Words keep their senses, at these `offsets` from their vectors. Those not examined yet get a turn."""
-    vectors = (run.inputs[old.table.words] + offsets).astype(np.float32, copy=False)
-    moved = replace(old, table=replace(old.table, vectors=vectors))
-    known, is_here = moved.extended(words, run.inputs, old.encoder.extended(run)), run.text.counts > 0
+def update_scope(run: Run, old: Inventory, clusterer: Clusterer, words: list[Key], seeds: SeedWords) -> Scope:
+    """Words keep their senses. Those not examined yet get a turn."""
+    known, is_here = old.extended(words, run.inputs, old.encoder.extended(run)), run.text.counts > 0
     is_new = np.arange(len(words)) >= len(old.words)
     seeds = {word: senses for word, senses in seeds.items() if is_new[word] and is_here[word]}
     statuses = _statuses(run, known, clusterer, seeds)

@@ -82,6 +82,8 @@ def _with_encoders(run: Run, known: Inventory, request: Request) -> tuple[Invent
     elif request.rows:
         problem = f"the senses of a word share one encoder, and {known.key_of(request.rows[0])} is one sense"
         raise ValueError(Message(problem, "give the word", t"leave out {Option('encoder')}"))
+    elif callable(choice):
+        raise TypeError("examine takes a transformer or 'ice' as encoder; give a recipe to a new model")
     if words and choice is not None and choice != known.encoder.KIND:
         transformers, place = with_transformer(known.transformers, Transformer.of(choice), run)
         known = replace(known, transformers=transformers)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum
-from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from sawe._kernels import WIDEST_LANES, cluster
 from sawe.clusterers.base import Decision
 from sawe.files.archive import Archive, State, pack_keys, unpack_keys
 from sawe.senses.seeds import check_name
-from sawe.support.arrays import Bytes, Counts, Floats, Ids, Take, objects, offsets_of, ranges
+from sawe.support.arrays import Bytes, Counts, Floats, Ids, Take, objects, offsets_of, ranges, take_copy
 from sawe.support.checks import whole_number
 
 N_KEYWORDS = 10
@@ -81,7 +80,7 @@ class SenseTable:
     def __len__(self) -> int:
         return len(self.words)
 
-    def take(self, rows: Counts, take: Take = getitem) -> SenseTable:
+    def take(self, rows: Counts, take: Take = take_copy) -> SenseTable:
         """These rows, by default as a copy."""
         places = {
             name: ranges(offsets_of(sizes)[rows], sizes[rows])

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, pairwise, repeat
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sawe.corpus.contexts import Contexts
-from sawe.corpus.numbered import BREAK, UNKNOWN
+from sawe.corpus.numbered import BREAK
 from sawe.corpus.quoting import Excerpt, Wording
 from sawe.corpus.reading import Lexer, Reading
 from sawe.senses.inventory import Inventory
@@ -148,7 +148,7 @@ class Batcher:
         """For token lists."""
         tokens, offsets = list(chain.from_iterable(lines)), offsets_of(list(map(len, lines)))
         words = as_words(tokens, self.reading, self.inventory)
-        ids = np.insert(self._look_up(words), offsets, BREAK)
+        ids = np.insert(self.inventory.ids_of(words), offsets, BREAK)
 
         def spell(at: Counts) -> Iterable[Key]:
             return map(words.__getitem__, at.tolist())
@@ -168,7 +168,7 @@ class Batcher:
                 [*(each if each.isprintable() else prepare(each, index) for each in sentences), ""]
             )
         (numbers, spans), words = self._lexer.cut(marked, with_spans=True), self._lexer.words
-        self._ids = np.append(self._ids, self._look_up(words[len(self._ids) :]))
+        self._ids = np.append(self._ids, self.inventory.ids_of(words[len(self._ids) :]))
         starts, tokens = offsets_of([len(each) + 1 for each in sentences]), numbers[numbers > 0]
         offsets = np.searchsorted(spans[:, 0], starts)
         own_spans, forms = spans - np.repeat(starts[:-1], np.diff(offsets))[:, None], self._lexer.forms
@@ -195,6 +195,3 @@ class Batcher:
                     waiting, size, enough = [], 0, min(2 * size, _TOKENS_IN_BATCH)
             if waiting:
                 yield make(waiting)
-
-    def _look_up(self, words: Sequence[Key]) -> Ids:
-        return np.fromiter(map(self.inventory.index.get, words, repeat(UNKNOWN)), np.int32, len(words))

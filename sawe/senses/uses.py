@@ -9,8 +9,8 @@ from sawe.corpus.numbered import BREAK, WordIds
 from sawe.corpus.quoting import Excerpt
 from sawe.corpus.sampling import Uses, sample_uses
 from sawe.senses.inventory import Inventory
-from sawe.senses.queries import Use
-from sawe.support.arrays import Counts, Floats, Ids
+from sawe.senses.queries import Use, windows_of
+from sawe.support.arrays import Counts, Floats, Ids, Key
 
 _FEWEST_TO_IDENTIFY = 6  # tokens; a shorter phrase may stand in lines of any sense
 _ALL = 2**62
@@ -28,9 +28,15 @@ def uses_by_word(
 
 def uses_of(inventory: Inventory, text: WordIds, word: int, most: int = _ALL) -> Uses:
     """`uses_by_word` for one word, which has to be there."""
-    for _, uses in uses_by_word(text, [word], inventory.encoder.reach, most):
-        return uses
-    raise ValueError(f"{inventory.words[word]!r} is not in this corpus; pass text that has it")
+    require_uses(inventory.words, text.counts, [word])
+    return next(uses_by_word(text, [word], inventory.encoder.reach, most))[1]
+
+
+def require_uses(vocabulary: Sequence[Key], counts: Counts, words: Iterable[int]) -> None:
+    """Refuse a corpus that lacks one of these `words`."""
+    for word in words:
+        if not counts[word]:
+            raise ValueError(f"{vocabulary[word]!r} is not in this corpus; pass text that has it")
 
 
 def sample_of(inventory: Inventory, text: WordIds, word: int, most: int) -> Uses:
@@ -47,10 +53,9 @@ def decide(inventory: Inventory, contexts: Contexts) -> tuple[Ids, Floats]:
 def in_full(given: Sequence[Use], uses: Uses) -> tuple[Contexts, list[bool]]:
     """The `given` uses, and whether each is one of `uses`, whose whole context it then has."""
     windows, middle = uses.windows, uses.windows.shape[1] // 2
-    full, places = np.full((len(given), windows.shape[1]), BREAK, np.int32), np.full(len(given), -1)
+    full, places = windows_of(given, middle), np.full(len(given), -1)
     for row, (window, (ids, centre, *_)) in enumerate(zip(full, given, strict=True)):
-        columns = middle - centre + np.arange(len(ids))
-        window[columns], alike = ids, np.arange(len(windows))
+        columns, alike = middle - centre + np.arange(len(ids)), np.arange(len(windows))
         for column in columns.tolist():
             alike = alike[windows[alike, column] == window[column]]
         if len(ids) < _FEWEST_TO_IDENTIFY:  # it has to be the whole passage

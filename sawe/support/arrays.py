@@ -31,6 +31,12 @@ def ranges(starts: Counts, sizes: Counts) -> Counts:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
 
 
+def take_copy(array: NDArray[Any], rows: Counts) -> NDArray[Any]:
+    """The usual `Take`."""
+    taken: NDArray[Any] = array[rows]
+    return taken
+
+
 def take_in_place(array: NDArray[Any], rows: Counts) -> NDArray[Any]:
     """`array[rows]`, written over `array`. It needs little room if no row moves far towards the end."""
     lowest_to_come = np.minimum.accumulate(rows[::-1])[::-1]

@@ -24,7 +24,10 @@ class Checkpoint:
     """
 
     def __init__(
-        self, path: StrPath | None, job: Callable[[], Mapping[str, Any]], state: Callable[[], State]
+        self,
+        path: StrPath | None = None,
+        job: Callable[[], Mapping[str, Any]] = dict,
+        state: Callable[[], State] = lambda: ({}, {}),
     ) -> None:
         self.path, self._state = path, state
         self.saved: Archive | None = None

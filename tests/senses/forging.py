@@ -98,8 +98,8 @@ def use(path, mmap=None, train=True):
         return False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # huge weights overflow
-        if model._inventory is not None:
-            words = model._inventory.words
+        if model._record:
+            words = model.inventory.words
             list(model.annotate([words]))
             model.token_vectors(words), model.most_ambiguous(), model.context_vectors([(words, 0)])
             for place, word in enumerate(words):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from sawe import SenseWord2Vec
-from sawe.cli.models import has_corrections, open_model
+from sawe.cli.models import open_model
 from sawe.cli.options import STREAM
 from sawe.corpus.files import STDIN, Files
 from sawe.files.archive import read_archive
@@ -73,7 +73,7 @@ def _why_kept(path: str, kind: str) -> str | None:
         return None
     if _kind_of(path) != kind:
         return f"is not {kind}"
-    if kind == SENSE_MODEL and has_corrections(open_model(path)):
+    if kind == SENSE_MODEL and open_model(path).has_corrections:
         return "holds corrections"
     if kind == CONCORDANCE:
         with open_text(path, errors="replace") as file:
