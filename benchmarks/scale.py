@@ -1,15 +1,13 @@
-"""Time and peak memory as the corpus and the vocabulary grow, and the serial share of a one-thread run."""
+"""Time and peak memory as the corpus and the vocabulary grow, and the serial share of a run."""
 
-import time
+import subprocess
+import sys
 from pathlib import Path
-from types import SimpleNamespace
-from unittest.mock import patch
 
 import numpy as np
-from harness import REFERENCE, in_own_process, measure, parser, plain_copy, print_row, print_setup
+from harness import REFERENCE, measure, parser, plain_copy, print_row, print_setup
 
 import sawe
-from sawe._kernels import core
 
 N_COPIES, N_WORDS, LINE_LENGTH = 10, 1_000_000, 50
 
@@ -23,26 +21,24 @@ def write_large_vocabulary(path: Path) -> int:
     return len(ranks)
 
 
-def serial_share(path: Path) -> tuple[float, float]:
-    """The seconds of a one-thread run, and the share of them outside the kernel, which frees the GIL."""
-    make_learner, in_kernel = core.Learner, []
+def serial_share(path: Path, senses: bool) -> tuple[float, float]:
+    """The processor seconds of a run with one worker, and the share that is not the worker's without the GIL.
 
-    def timed_learner(*arguments, **settings):
-        learner = make_learner(*arguments, **settings)
-
-        def train(*block):
-            started = time.perf_counter()
-            loss = learner.train(*block)
-            in_kernel.append(time.perf_counter() - started)
-            return loss
-
-        return SimpleNamespace(train=train)
-
-    with patch.object(core, "Learner", timed_learner):
-        started = time.perf_counter()
-        sawe.Word2Vec(corpus_file=path, workers=1, **REFERENCE)
-        seconds = time.perf_counter() - started
-    return seconds, 1 - sum(in_kernel) / seconds
+    The main thread's part is timed. The worker's part under the GIL is sampled, a thousand times a second.
+    """
+    script, stacks = path.with_name("run.py"), path.with_name("stacks.txt")
+    call = f"(corpus_file={str(path)!r}, workers=1, **{REFERENCE})"
+    script.write_text(
+        "import time, sawe\n"
+        "main, whole = time.thread_time(), time.process_time()\n"
+        + (f"sawe.SenseWord2Vec{call}.train()\n" if senses else f"sawe.Word2Vec{call}\n")
+        + "print('seconds', time.thread_time() - main, time.process_time() - whole)\n"
+    )
+    profiler = "profiling.sampling", "run", "--mode", "gil", "--all-threads", "--collapsed", "-o", stacks
+    printed = subprocess.check_output([sys.executable, "-m", *profiler, script], text=True)
+    main, whole = map(float, printed.partition("seconds ")[2].split()[:2])
+    n_held = sum(int(line.split()[-1]) for line in stacks.read_text().splitlines() if "_worker" in line)
+    return whole, (main + n_held / 1000) / whole
 
 
 def main() -> None:
@@ -65,9 +61,8 @@ def main() -> None:
             file.writelines([path.read_bytes()] * N_COPIES)
         report(f"{N_COPIES} copies, same vocabulary", other, N_COPIES * n_tokens, min_count=5 * N_COPIES)
         report(f"made-up text with {N_WORDS:,} words", other, write_large_vocabulary(other))
-        if not options.senses:
-            seconds, share = in_own_process(serial_share, path)
-            print(f"\nAll epochs on one thread: {seconds:.1f} s, {share:.1%} of it serial or under the GIL.")
+        seconds, share = serial_share(path, options.senses)
+        print(f"\nAll epochs on one thread: {seconds:.1f} s, {share:.1%} of it serial or under the GIL.")
 
 
 if __name__ == "__main__":

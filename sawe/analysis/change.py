@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 lazy from scipy.sparse import csr_array
 
-from sawe.support.arrays import Counts, Doubles, Floats
+from sawe._kernels import padded_width
+from sawe.corpus._uses import sum_rows
+from sawe.support.arrays import Counts, Doubles, Floats, offsets_of
 
 USES_COMPARED = 1000
 N_RESAMPLES = 400
@@ -39,17 +41,15 @@ class Likeness:
         units, unit_of_use = np.unique(groups << 40 | documents[has_context], return_inverse=True)
         nth = np.arange(len(units)) - np.searchsorted(units, units >> 40 << 40)
         bundles, bundle_of_unit = np.unique((units >> 40) * _BUNDLES + nth % _BUNDLES, return_inverse=True)
-        members = _members(bundle_of_unit[unit_of_use], len(bundles))
-        self.groups = np.unique(bundles // _BUNDLES, return_inverse=True)[1]
-        self.in_group = _members(self.groups, int(self.groups.max(initial=-1)) + 1)
-        sizes = members.sum(axis=1).astype(float)
-        bounds = self.in_group.indptr
-        usual = sizes[np.lexsort((sizes, self.groups))][(bounds[:-1] + bounds[1:] - 1) // 2]
+        owners, is_first = bundle_of_unit[unit_of_use], np.diff(bundles // _BUNDLES, prepend=-1) > 0
+        self.groups, self.firsts = np.cumsum(is_first) - 1, np.flatnonzero(is_first)
+        sizes = np.bincount(owners).astype(float)
+        middles = self.firsts + (np.bincount(self.groups) - 1) // 2
+        usual = sizes[np.lexsort((sizes, self.groups))][middles]
         self.sizes = np.minimum(sizes, _MOST_WEIGHT * usual[self.groups])
-        likeness = vectors @ vectors.T
-        np.square(np.maximum(likeness, 0, out=likeness), out=likeness)
-        sums = members @ (members @ likeness).T
-        self.sums = sums * np.outer(self.sizes / sizes, self.sizes / sizes)
+        self.sums = _likeness_by_owner(vectors, owners, len(sizes)) * np.outer(
+            self.sizes / sizes, self.sizes / sizes
+        )
         np.fill_diagonal(self.sums, 0)
 
     def shift(self) -> float:
@@ -69,7 +69,7 @@ class Likeness:
         pairs = np.outer(times * self.sizes, times * self.sizes)
         np.fill_diagonal(pairs, 0)
         n_pairs, sums = self._by_group(pairs), self.sums * np.outer(times, times)
-        weights = (self.in_group @ (times * self.sizes)) * (n_pairs.diagonal() > 0)
+        weights = np.bincount(self.groups, times * self.sizes) * (n_pairs.diagonal() > 0)
         across = np.outer(weights, weights) * (1 - np.eye(len(weights)))
         if not across.any():
             return 0, 0
@@ -85,7 +85,7 @@ class Likeness:
         return 1 - float((across * means).sum()) / within, variance**0.5 / within
 
     def _by_group(self, cells: Doubles) -> Doubles:
-        return np.asarray(self.in_group @ (self.in_group @ cells).T)
+        return np.add.reduceat(np.add.reduceat(cells, self.firsts, axis=1), self.firsts)
 
 
 def resampled(groups: Counts) -> Any:
@@ -121,7 +121,13 @@ def gained_and_lost(shares: Doubles, draws: Doubles) -> tuple[list[int], list[in
     return grown(known[0], known[-1]), grown(known[-1], known[0])
 
 
-def _members(owners: Counts, n_owners: int) -> Any:
-    """A sparse row of ones for each owner."""
-    ones = np.ones(len(owners), np.float32)
-    return csr_array((ones, (owners, np.arange(len(owners)))), (n_owners, len(owners)))
+def _likeness_by_owner(vectors: Floats, owners: Counts, n_owners: int) -> Floats:
+    """For each pair of owners, the sum over their uses. The kernel needs whole registers of both."""
+    rows = np.zeros((padded_width(len(vectors)), vectors.shape[1]), np.float32)
+    rows[: len(vectors)] = vectors
+    sums = rows @ rows.T
+    np.square(np.maximum(sums, 0, out=sums), out=sums)
+    order, offsets = np.argsort(owners), offsets_of(np.bincount(owners, minlength=padded_width(n_owners)))
+    for _ in range(2):
+        sums = np.ascontiguousarray(sum_rows(sums, sums.shape[1], order, offsets).T)
+    return sums[:n_owners, :n_owners]

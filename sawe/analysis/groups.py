@@ -13,10 +13,11 @@ from threadpoolctl import threadpool_limits
 from sawe.analysis.change import USES_COMPARED, Change, Likeness, gained_and_lost, resampled_shares
 from sawe.analysis.share_plot import Plot, plot_shares
 from sawe.analysis.tagged import Tagged
+from sawe.corpus.sampling import Uses
 from sawe.senses.inventory import Inventory
 from sawe.senses.sense import Sense
 from sawe.senses.uses import uses_by_word
-from sawe.support.arrays import Counts, Doubles, Floats, Key
+from sawe.support.arrays import Counts, Doubles, Key
 from sawe.support.checks import check_topn
 from sawe.support.printing import printable
 from sawe.support.progress import Progress, logger
@@ -24,8 +25,6 @@ from sawe.support.threads import in_threads
 
 _N_KEYWORDS = 3
 _FEWEST_USES = 20  # of a word that is ranked
-
-type Compared = tuple[Floats, Counts, Counts]  # the vector, group and document of each use
 
 
 def gloss(sense: Sense) -> str:
@@ -177,7 +176,7 @@ class GroupShares:
         """A word's shift with an interval that resamples documents, and the senses gained and lost."""
         table, figures = self.table(word), (0.0, 0.0, 0.0)
         for _, uses in self._uses([self._inventory.index[table.word]]):
-            likeness = Likeness(*uses)
+            likeness = self._likeness(uses)
             figures = likeness.shift(), *likeness.interval()
         return Change(table.word, *figures, table.gained, table.lost)
 
@@ -190,8 +189,8 @@ class GroupShares:
         shifts = np.zeros(len(self._inventory.words))
         words = np.flatnonzero(self._tagged.text.counts >= _FEWEST_USES).tolist()
 
-        def compare(task: tuple[int, Compared]) -> tuple[int, float]:
-            return task[0], Likeness(*task[1]).shift()
+        def compare(task: tuple[int, Uses]) -> tuple[int, float]:
+            return task[0], self._likeness(task[1]).shift()
 
         with (
             Progress("comparing groups", len(words), "words") as progress,
@@ -202,11 +201,14 @@ class GroupShares:
                 shifts[word] = shift
         return shifts
 
-    def _uses(self, words: Iterable[int]) -> Iterator[tuple[int, Compared]]:
-        inventory, tagged = self._inventory, self._tagged
-        for word, uses in uses_by_word(tagged.text, words, inventory.encoder.reach, USES_COMPARED):
-            vectors = inventory.encoder.encode(uses.contexts).vectors  # one encoder, so that scores compare
-            yield word, (vectors, *tagged.places(uses.positions))
+    def _uses(self, words: Iterable[int]) -> Iterator[tuple[int, Uses]]:
+        reach = self._inventory.encoder.reach
+        for word, uses in uses_by_word(self._tagged.text, words, reach, USES_COMPARED, self._workers):
+            yield word, uses._replace(windows=uses.windows.copy())  # the next batch overwrites them
+
+    def _likeness(self, uses: Uses) -> Likeness:
+        vectors = self._inventory.encoder.encode(uses.contexts).vectors  # one encoder, so that scores compare
+        return Likeness(vectors, *self._tagged.places(uses.positions))
 
     def __repr__(self) -> str:
         return f"GroupShares<groups={len(self.groups)}, uses={self._tagged.text.counts.sum()}>"

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from planted import answers, planted_lines, word_answers
+from planted import answers, fit, planted_lines, word_answers
 
 from sawe import KeyedVectors, SenseWord2Vec, Word2Vec
 from sawe.files.archive import FORMAT_VERSION
 
-pytestmark = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+each_format = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 
 
 def fixture(version, kind):
@@ -19,6 +19,7 @@ def fixture(version, kind):
     return path, json.loads(path.with_suffix(".json").read_text())
 
 
+@each_format
 @pytest.mark.parametrize("mmap", [None, "r"])
 @pytest.mark.parametrize("kind", ["", "-stream"])
 def test_a_model_of_each_format_gives_the_answers_that_it_gave(version, kind, mmap):
@@ -31,6 +32,14 @@ def test_a_model_of_each_format_gives_the_answers_that_it_gave(version, kind, mm
     assert found == expected
 
 
+def test_a_merge_of_format_1_is_kept_after_saving_again(path):
+    SenseWord2Vec.load(fixture(1, "")[0]).save(path)
+    again = fit(planted_lines(), keep=path)
+    assert {step.words for step in again.history} == {("bank",), ("bass",)}
+    assert len(again.senses("bass")) == 2
+
+
+@each_format
 def test_word_models_and_vectors_of_each_format(version):
     path, expected = fixture(version, "-word2vec")
     model = Word2Vec.load(path)
