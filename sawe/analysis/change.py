@@ -47,9 +47,8 @@ class Likeness:
         middles = self.firsts + (np.bincount(self.groups) - 1) // 2
         usual = sizes[np.lexsort((sizes, self.groups))][middles]
         self.sizes = np.minimum(sizes, _MOST_WEIGHT * usual[self.groups])
-        self.sums = _likeness_by_owner(vectors, owners, len(sizes)) * np.outer(
-            self.sizes / sizes, self.sizes / sizes
-        )
+        scales = self.sizes / sizes
+        self.sums = _likeness_by_owner(vectors, owners, len(sizes)) * np.outer(scales, scales)
         np.fill_diagonal(self.sums, 0)
 
     def shift(self) -> float:
