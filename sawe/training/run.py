@@ -13,7 +13,7 @@ from sawe.training.checkpoint import Checkpoint
 from sawe.training.trainer import Labeller, Matrices, Objective, Totals, Trainer
 
 BLOCKS_PER_CHECKPOINT = 4096  # about 130M tokens
-RARE, LONG_TAIL_GAIN, LONG_TAIL_GAIN_OF_MEANS = 10, 1 / 3, 3 / 4
+RARE, LONG_TAIL_GAIN = 10, 0.6
 
 
 class Schedule(NamedTuple):
@@ -42,16 +42,15 @@ class Run:
     is_random: bool = False  # no word pass has trained the matrices
 
 
-def rate_gain(counts: Counts, from_means: bool = False) -> float:
+def rate_gain(counts: Counts) -> float:
     """A factor on the rate, from 1 up, by the share of words that are far rarer than the typical token.
 
-    At gensim's rate, negative sampling leaves the long tail of a text undertrained, most of all when it
-    predicts from means. Graphs have no such tail, and a higher rate only adds noise to their vectors.
+    At gensim's rate, negative sampling leaves the long tail of a text undertrained. Graphs have no such
+    tail, and a higher rate only adds noise to their vectors.
     """
     counts = np.maximum(counts, 1)
     typical = np.exp(np.average(np.log(counts), weights=counts))
-    most = LONG_TAIL_GAIN_OF_MEANS if from_means else LONG_TAIL_GAIN
-    return 1 + most * float(np.mean(RARE * counts < typical))
+    return 1 + LONG_TAIL_GAIN * float(np.mean(RARE * counts < typical))
 
 
 def train_words(
@@ -65,8 +64,7 @@ def train_words(
     """word2vec. `after_step` gets its totals, the last rate of its pass, and whether that has ended."""
     matrices = Matrices(run.inputs, run.outputs, run.nodes, run.text.counts, gains)
     trainer = Trainer(run.text, run.objective, matrices, run.workers, run.block_size, count_loss=count_loss)
-    from_means = run.objective.cbow_mean and not run.objective.skip_gram
-    gain = rate_gain(run.objective.counts, from_means) if run.nodes is None else 1
+    gain = rate_gain(run.objective.counts) if run.nodes is None else 1
     _make_passes(run, "training words", trainer, schedule, gain, before_pass, after_step)
 
 
