@@ -21,7 +21,8 @@ if MSVC:
     FLAGS, LEVELS = ["/DCYTHON_INLINE=__forceinline"], {"avx2": ["/arch:AVX2"]}
 else:
     FLAGS = [
-        *("-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-strict-aliasing", "-fno-wrapv"),
+        "-O1" if CHECKED else "-O3",  # the former compiles faster
+        *("-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-strict-aliasing", "-fno-wrapv"),
         "-DCYTHON_INLINE=inline __attribute__((always_inline))",
     ]
     LEVELS = {"avx2": ["-mavx2", "-mfma", "-mprfchw"]}

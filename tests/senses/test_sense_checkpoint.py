@@ -35,9 +35,11 @@ def stop_at(monkeypatch):
     """Runs `train` until progress has been reported `n_reports` times. Returns the phase it died in."""
 
     def run(n_reports, train):
-        reports = itertools.count()
+        reports, pairs = itertools.count(), itertools.count()
 
         def advance(self, amount):
+            if self.phase == "calibrating" and next(pairs):  # one stop among its many pairs is enough
+                return
             if next(reports) == n_reports:
                 raise Killed(self.phase)
 
