@@ -68,7 +68,9 @@ def train(
     negative: Annotated[int | None, _setting("Noise words in a step.", "negative")] = None,
     sample: Annotated[float | None, _setting("Thin out words above this frequency.", "sample", "X")] = None,
     alpha: Annotated[float | None, _setting("The first learning rate.", "alpha", "X")] = None,
-    epochs: Annotated[int | None, _setting("Word passes: 5, or 1 with --vectors.", "epochs")] = None,
+    epochs: Annotated[
+        int | None, _setting("Word passes: 5; more for a small corpus, and 1 with --vectors.", "epochs")
+    ] = None,
     sense_epochs: Annotated[
         int | None, _setting("Sense passes; by default the clusterer's.", "sense_epochs")
     ] = None,

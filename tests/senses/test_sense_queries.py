@@ -228,3 +228,8 @@ def test_corpus_text_stays_text_when_a_sense_is_shown(lines):
     assert "<script>" not in senses._repr_html_()
     assert "&lt;script&gt;" in senses._repr_html_()
     assert "\x1b" not in repr(senses)
+
+
+def test_a_missing_key_lists_those_of_its_word(trained):
+    with pytest.raises(KeyError, match=r"keys are like \['bank#0', 'bank#1'\]"):
+        trained.sv.most_similar("bank#7")
