@@ -557,7 +557,8 @@ class SenseWord2Vec(Word2Vec):
         The other parameters are those of `KeyedVectors.save`.
         """
         self._check_settings()
-        if self._start.keep is not None or self._start.finds_phrases:
+        start = self._start
+        if (start.keep is not None or start.finds_phrases) and not start.is_unfinished:  # a callback may save
             raise ValueError("keep and phrases act during training, and are not saved; call train() first")
         meta, arrays = self._word_state()
         own = {name: value for name, value in self.settings.items() if name not in meta["settings"]}

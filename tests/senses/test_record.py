@@ -49,6 +49,13 @@ def test_saving_does_not_drop_what_training_has_yet_to_do(trained, lines, path):
             SenseWord2Vec(lines, **pending).save(path)
     assert not path.exists()
 
+    class Saver(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            model.save(path)
+
+    fit(lines, keep=trained, callbacks=[Saver()])
+    assert "bank" in SenseWord2Vec.load(path).wv
+
 
 def test_a_corpus_file_takes_its_encoding_by_pattern(tmp_path):
     (path := tmp_path / "old.txt").write_text("un café noir\n" * 20, "cp1252")
