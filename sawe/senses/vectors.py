@@ -26,11 +26,14 @@ class SenseVectors(KeyedVectors):
 
     def get_index(self, key: Key, default: int | None = None) -> int:
         """The row of a key, or of a word and the name of its sense."""
-        if default is None and isinstance(key, str) and key not in self:
-            words = key, key.rpartition("#")[0]
-            own = [each for each in self.index_to_key if str(each).rpartition("#")[0] in words]
-            raise KeyError(f"Key {key!r} not present; keys are like {own or sense_key('word', 0)!r}")
-        return super().get_index(key, self.aliases.get(key, default) if self.aliases else default)
+        try:
+            return super().get_index(key, self.aliases.get(key, default) if self.aliases else default)
+        except KeyError:
+            if not isinstance(key, str):
+                raise
+        words = key, key.rpartition("#")[0]
+        own = [each for each in self.index_to_key if str(each).rpartition("#")[0] in words]
+        raise KeyError(f"Key {key!r} not present; keys are like {own or sense_key('word', 0)!r}")
 
     def _check_rows_may_change(self) -> None:
         if self.aliases is not None:

@@ -56,7 +56,7 @@ def cosine_blocks(vectors: Matrix, norms: Vector, unit_queries: Matrix) -> Itera
     room = np.empty(len(queries) * _BLOCK_ROWS, np.float32)
     for start in range(0, len(vectors), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
-        scaled = vectors[block] * scales[block]
+        scaled = vectors[block] * scales[block]  # as one expression, these cost mypy a minute
         rows = scaled.astype(np.float32, copy=False)
         cosines = room[: len(queries) * len(rows)].reshape(len(queries), len(rows))
         yield start, np.matmul(queries, rows.T, out=cosines)

@@ -58,7 +58,7 @@ def test_each_mode_learns_and_repeats(fit, mode):
 
 def test_only_a_long_tail_of_rare_words_raises_the_rate():
     assert rate_gain(np.arange(400, 1200)) == 1
-    assert rate_gain(10**6 // np.arange(1, 50_000)) == pytest.approx(1.55, abs=0.04)
+    assert rate_gain(10**6 // np.arange(1, 50_000)) == pytest.approx(1.55, abs=0.03)
 
 
 def test_build_vocab_then_train_is_the_constructor(fit, topics, model):
